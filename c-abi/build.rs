@@ -14,6 +14,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let script = directory.join("aliases.ld");
     fs::write(directory.join("definitions.rs"), output::rust_definitions(&table))?;
     fs::write(directory.join("entry_points.rs"), output::entry_points(&table))?;
+    fs::write(directory.join("given.rs"), output::given(&table))?;
     fs::write(&script, output::linker_script(&table))?;
 
     // The table is compiled into this script, so Cargo already reruns it when the table changes.
@@ -23,6 +24,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         println!("cargo::rustc-cfg=standard_abi");
     }
     println!("cargo::rustc-link-arg-cdylib=-Wl,-soname,{}", table.abi.soname());
+    // An observed call enters its own function again, and never a preloaded one of that name.
+    println!("cargo::rustc-link-arg-cdylib=-Wl,-Bsymbolic-functions");
     println!("cargo::rustc-link-arg-cdylib={}", script.display());
     Ok(())
 }

@@ -3,7 +3,7 @@
 //! A declaration such as `TEST(name, RANKS(1, 2), ANY_LEVEL)` is also valid input for a Rust macro,
 //! so this only has to find them. `suite_declarations.rs` is the harness's table, and
 //! `suite_tests.rs` has a module for each file with a call of `suite_test!(name)` for each test.
-//! The GPU tests have the same files, named `gpu_*.rs`.
+//! `suite_sources.rs` lists the C files. The GPU tests have the same files, named `gpu_*.rs`.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};

@@ -22,8 +22,9 @@ const SOURCE: Source =
 
 fn stream_communicator() -> Result<Communicator> {
     // SAFETY: one thread makes every call.
-    let (process, predefined) =
-        unsafe { Process::start(CALL, bootstrap::join()?, Config::from_environment()?, false) }?;
+    let (process, predefined) = unsafe {
+        Process::start(CALL, bootstrap::join(CALL)?, Config::from_environment()?, false)
+    }?;
     let stream = Arc::new(Stream::new(process.engine())?);
     let (communicator, announcement) = predefined.own.with_streams(vec![Some(stream)]);
     announcement.start(CALL, Label::default())?.wait(CALL).status.check()?;

@@ -3,6 +3,7 @@
 //! On success this compiles to nothing but the return of `MPI_SUCCESS`.
 
 use std::ffi::c_int;
+use std::hint::cold_path;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use runnel::error;
@@ -10,7 +11,7 @@ use runnel::error::{Call, Error};
 
 use crate::abi::MPI_SUCCESS;
 use crate::errors::{self, Failure, Route};
-use crate::tool;
+use crate::{lifecycle, tool};
 
 /// Runs a call that returns an error code.
 #[inline(always)]
@@ -23,6 +24,17 @@ pub fn run(
         Ok(()) => MPI_SUCCESS,
         Err(failure) => raise(call, failure, route),
     }
+}
+
+/// Returns whether the shortcut has made the call.
+#[inline(always)]
+pub fn take_shortcut(call: &'static Call, shortcut: impl FnOnce() -> Option<()>) -> bool {
+    if lifecycle::is_running_unobserved() && contain_panic(call, shortcut).is_some() {
+        return true;
+    }
+    // Or the compiler would take the end of so many tests to be the rare case.
+    cold_path();
+    false
 }
 
 /// Runs a call that returns a value. It has no way to return an error, so an error ends the job.
@@ -39,8 +51,13 @@ pub fn run_tool(call: &'static Call, body: impl FnOnce() -> tool::Result<()>) ->
 #[cold]
 #[inline(never)]
 pub fn unsupported(call: &'static Call, route: Route) -> c_int {
-    let error = error!(UnsupportedOperation, "Runnel does not have this function yet");
-    run(call, || route, || Err(error.into()))
+    refuse(call, error!(UnsupportedOperation, "Runnel does not have this function yet"), route)
+}
+
+#[cold]
+#[inline(never)]
+pub fn refuse(call: &'static Call, error: Error, route: Route) -> c_int {
+    raise(call, error.into(), || route)
 }
 
 #[cold]
@@ -51,7 +68,7 @@ fn raise(call: &'static Call, failure: Failure, route: impl FnOnce() -> Route) -
 }
 
 #[inline(always)]
-fn contain_panic<T>(call: &'static Call, body: impl FnOnce() -> T) -> T {
+pub fn contain_panic<T>(call: &'static Call, body: impl FnOnce() -> T) -> T {
     // Nobody sees the state that a panic leaves behind, because the job ends.
     catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|_| panicked(call))
 }

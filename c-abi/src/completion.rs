@@ -47,6 +47,7 @@ pub fn communicator(Label(bits): Label) -> Option<MPI_Comm> {
 pub fn route(Label(bits): Label) -> Route {
     let object = (bits >> 32) as c_int;
     match bits as c_int {
+        0 => Route::no_object(),
         OF_A_FILE => Route::to(Subject::File(Handle::from_int(object))),
         OF_A_SESSION => Route::to(Subject::Session(Handle::from_int(object))),
         OF_A_WINDOW => Route::to(Subject::Win(Handle::from_int(object))),

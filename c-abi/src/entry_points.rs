@@ -12,18 +12,22 @@
     clippy::redundant_closure,
     clippy::redundant_field_names,
     clippy::undocumented_unsafe_blocks,
-    clippy::unit_arg
+    clippy::unit_arg,
+    clippy::unused_unit
 )]
 
 use std::ffi::{c_char, c_int, c_void};
+use std::hint::cold_path;
+use std::mem::offset_of;
 
 use runnel::error::Call;
 
 use crate::abi::*;
 use crate::arguments::{self, Argument};
-use crate::boundary::{run, run_for_value, run_tool, unsupported};
+use crate::boundary::{refuse, run, run_for_value, run_tool, take_shortcut, unsupported};
 use crate::errors::Route;
-use crate::{calls, lifecycle};
+use crate::observe::{Entry, Meaning, Verdict, intercept};
+use crate::{calls, lifecycle, shortcut};
 
 /// Has Rust export a name. The linker then moves the name to its `PMPI_` twin (see `build.rs`).
 macro_rules! placeholder {

@@ -10,21 +10,28 @@
 // Some functions exist only in MPICH's ABI. That build finds the code that neither uses.
 #![cfg_attr(standard_abi, allow(dead_code, unused_imports))]
 
-pub mod abi;
-pub mod arguments;
+mod abi;
+mod arguments;
 mod boundary;
 mod calls;
+mod check;
 mod completion;
 mod entry_points;
-pub mod errors;
-pub mod handle;
-pub mod lifecycle;
-pub mod objects;
+mod errors;
+mod handle;
+mod lifecycle;
+mod objects;
+mod observe;
 mod preloading;
+mod profile;
+mod shortcut;
 mod status;
-pub mod threading;
-pub mod tool;
+mod threading;
+mod tool;
 #[cfg(not(standard_abi))]
 mod variables;
 #[cfg(standard_abi)]
 use abi as variables;
+
+#[global_allocator]
+static HEAP: runnel::shortage::Allocator = runnel::shortage::Allocator;

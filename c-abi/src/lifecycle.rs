@@ -13,6 +13,7 @@ use runnel::process::{Predefined, Process};
 use runnel::{bootstrap, error};
 
 use crate::abi::MPI_GROUP_EMPTY;
+use crate::check::{self, Ending};
 use crate::objects::communicator::parent;
 use crate::objects::group::GROUPS;
 use crate::objects::info::ENVIRONMENT;
@@ -48,6 +49,7 @@ pub struct Started {
     pub process: Process,
     pub application: c_int,
     pub first_thread: libc::pthread_t,
+    is_observed: bool,
 }
 
 /// Its lock is held while a use begins or ends, and by no other call.
@@ -62,6 +64,8 @@ struct Users {
 static STARTED: OnceLock<Started> = OnceLock::new();
 static LIBRARY: PhaseCell = PhaseCell::new();
 static WORLD: PhaseCell = PhaseCell::new();
+/// Set while the library runs, unless its calls are observed.
+static UNOBSERVED: AtomicBool = AtomicBool::new(false);
 /// Mirrors `USERS.sessions > 0`.
 static HAS_SESSIONS: AtomicBool = AtomicBool::new(false);
 static USERS: Mutex<Users> =
@@ -71,6 +75,18 @@ static USERS: Mutex<Users> =
 #[inline(always)]
 pub fn is(phase: Phase) -> bool {
     LIBRARY.is(phase)
+}
+
+/// The first test of every call that [`crate::observe`] could watch. One load.
+#[inline(always)]
+pub fn is_running_unobserved() -> bool {
+    UNOBSERVED.load(Ordering::Acquire)
+}
+
+fn enter(phase: Phase) {
+    LIBRARY.enter(phase);
+    // Pairs with the load in `is_running_unobserved`, as the phase does with `is`.
+    UNOBSERVED.store(phase == Phase::Running && !started().is_observed, Ordering::Release);
 }
 
 pub fn world_is(phase: Phase) -> bool {
@@ -118,7 +134,7 @@ pub fn begin_world(
     users.threading.admit(call, process.engine(), access);
     users.world = Some(access);
     define(users.predefined.take().expect("only the world model takes them"));
-    LIBRARY.enter(Phase::Running);
+    enter(Phase::Running);
     WORLD.enter(Phase::Running);
     Ok(())
 }
@@ -127,7 +143,12 @@ pub fn begin_world(
 pub fn end_world(call: &'static Call, undefine: impl FnOnce()) -> Result<()> {
     let users = &mut *USERS.lock();
     let access = users.world.ok_or_else(world_not_running)?;
-    process().finalize(call, if users.sessions == 0 { Streams::All } else { Streams::Default })?;
+    let streams = if users.sessions == 0 { Streams::All } else { Streams::Default };
+    let last_words = || check::conclude(call, streams);
+    process().finalize(call, streams, last_words, crate::profile::reporter())?;
+    if streams == Streams::All {
+        check::report_leftovers(call, Ending::World);
+    }
     undefine();
     users.world = None;
     users.dismiss(access);
@@ -144,7 +165,7 @@ pub fn begin_session(call: &'static Call, thread_level: c_int) -> Result<Access>
     users.threading.admit(call, process.engine(), access);
     users.sessions += 1;
     HAS_SESSIONS.store(true, Ordering::Relaxed);
-    LIBRARY.enter(Phase::Running);
+    enter(Phase::Running);
     Ok(access)
 }
 
@@ -157,6 +178,7 @@ pub fn end_session(call: &'static Call, access: Access, if_last: impl FnOnce()) 
     if users.are_gone() {
         if_last();
         suspended = process().suspend(call);
+        check::report_leftovers(call, Ending::Session);
     }
     users.dismiss(access);
     suspended
@@ -167,17 +189,21 @@ impl Users {
     fn start(&mut self, call: &'static Call, access: Access) -> Result<&'static Process> {
         if if_started().is_none() {
             crate::preloading::check()?;
-            let (config, membership) = (Config::from_environment()?, bootstrap::join()?);
+            // In this order, so that a job reports a bad setting once.
+            let (membership, config) = (bootstrap::join(call)?, Config::from_environment()?);
+            let is_observed = crate::observe::start(&membership)?;
             let application = membership.application.cast_signed();
             ENVIRONMENT.set(b"maxprocs", membership.size.to_string().as_bytes());
-            // SAFETY: the thread levels and the stream contract are the program's promises of just
-            // that, and `Threading` has the default stream locked whenever they do not suffice.
+            // SAFETY: by its thread level and the stream contract, the program promises that calls
+            // do not overlap. Where it does not, `Threading` has the default stream locked.
             let (process, predefined) =
                 unsafe { Process::start(call, membership, config, access.is_locked()) }?;
             self.threading = Threading::starting_with(access);
             self.predefined = Some(predefined);
+            runnel::witness::list_communicators_with(crate::objects::communicator::listing::list);
             GROUPS.predefine(MPI_GROUP_EMPTY, Group::default().into());
-            STARTED.get_or_init(|| Started { process, application, first_thread: this_thread() });
+            let first_thread = this_thread();
+            STARTED.get_or_init(|| Started { process, application, first_thread, is_observed });
             parent::meet(call, self::process())?;
         }
         Ok(process())
@@ -190,12 +216,12 @@ impl Users {
     fn dismiss(&mut self, access: Access) {
         self.threading.dismiss(engine(), access);
         if self.are_gone() {
-            LIBRARY.enter(Phase::Finalized);
+            enter(Phase::Finalized);
         }
     }
 }
 
-/// The first check of every call that is not marked `anytime` in the table.
+/// Of every call that is not marked `anytime` in the table.
 #[inline(always)]
 pub fn require_running() -> Result<()> {
     if is(Phase::Running) { Ok(()) } else { Err(not_running()) }

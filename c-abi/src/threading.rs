@@ -6,8 +6,21 @@ use std::ffi::c_int;
 use runnel::channel::Engine;
 use runnel::error::Call;
 
-use crate::abi::{MPI_THREAD_MULTIPLE, MPI_THREAD_SERIALIZED};
-use crate::arguments::value::THREAD_LEVELS;
+use crate::abi::{
+    MPI_THREAD_FUNNELED, MPI_THREAD_MULTIPLE, MPI_THREAD_SERIALIZED, MPI_THREAD_SINGLE,
+};
+
+/// Each thread level with its name, the lowest first.
+pub const THREAD_LEVELS: [(c_int, &str); 4] = [
+    (MPI_THREAD_SINGLE, "MPI_THREAD_SINGLE"),
+    (MPI_THREAD_FUNNELED, "MPI_THREAD_FUNNELED"),
+    (MPI_THREAD_SERIALIZED, "MPI_THREAD_SERIALIZED"),
+    (MPI_THREAD_MULTIPLE, "MPI_THREAD_MULTIPLE"),
+];
+
+pub fn thread_level_name(level: c_int) -> Option<&'static str> {
+    THREAD_LEVELS.into_iter().find_map(|(known, name)| (known == level).then_some(name))
+}
 
 /// The terms on which the world model, or one session, uses the default stream.
 #[derive(Clone, Copy)]

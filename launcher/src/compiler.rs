@@ -1,4 +1,4 @@
-//! `mpicc` and `mpicxx`: the system's compiler, with Runnel's header and library added.
+//! `mpicc`, `mpicxx` and `mpifort`: the system's compiler, with Runnel's header and library added.
 
 use crate::failure::{Failure, Result};
 use crate::installation::Installation;
@@ -14,10 +14,11 @@ use std::process::{Command, ExitCode};
 const STOPS_BEFORE_LINKING: [&str; 6] = ["-c", "-E", "-S", "-M", "-MM", "-fsyntax-only"];
 
 /// Which compiler a wrapper stands for.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Language {
     C,
     Cxx,
+    Fortran,
 }
 
 impl Language {
@@ -25,20 +26,25 @@ impl Language {
         match self {
             Self::C => "mpicc",
             Self::Cxx => "mpicxx",
+            Self::Fortran => "mpifort",
         }
     }
 
-    fn compiler_option(self) -> &'static [u8] {
-        match self {
-            Self::C => b"-cc=",
-            Self::Cxx => b"-cxx=",
-        }
+    /// The compiler that `argument` chooses, if it is that option.
+    fn chosen_by(self, argument: &[u8]) -> Option<&[u8]> {
+        let options: &[&str] = match self {
+            Self::C => &["-cc="],
+            Self::Cxx => &["-cxx="],
+            Self::Fortran => &["-fc=", "-f90=", "-f77="],
+        };
+        options.iter().find_map(|option| argument.strip_prefix(option.as_bytes()))
     }
 
     fn default_compiler(self) -> OsString {
         let (variables, fallback) = match self {
             Self::C => (["RUNNEL_CC", "MPICH_CC"], "cc"),
             Self::Cxx => (["RUNNEL_CXX", "MPICH_CXX"], "c++"),
+            Self::Fortran => (["RUNNEL_FC", "MPICH_FC"], "gfortran"),
         };
         let mut values = variables.into_iter().filter_map(env::var_os);
         values.find(|value| !value.is_empty()).unwrap_or_else(|| fallback.into())
@@ -74,7 +80,7 @@ pub fn run(language: Language, mut arguments: impl Iterator<Item = OsString>) ->
                     "{argument:?} is Open MPI's option; use -show, -compile-info or -link-info"
                 )));
             }
-            text => match text.strip_prefix(language.compiler_option()) {
+            text => match language.chosen_by(text) {
                 Some(name) => compiler = OsStr::from_bytes(name).into(),
                 None => passed.push(argument),
             },
@@ -86,6 +92,13 @@ pub fn run(language: Language, mut arguments: impl Iterator<Item = OsString>) ->
     let installation = Installation::locate()?;
     // Ours come first, so that another MPI in one of the user's directories is not found instead.
     command.push(joined("-I", &installation.headers()));
+    if language == Language::Fortran {
+        require_fortran(&installation, is_standard_abi)?;
+        // mpif.h has no interfaces, and gfortran would refuse buffers of two types in one file.
+        if compiler.to_string_lossy().contains("gfortran") {
+            command.push("-fallow-argument-mismatch".into());
+        }
+    }
     if is_standard_abi {
         command.push("-DMPI_ABI".into());
     }
@@ -95,6 +108,7 @@ pub fn run(language: Language, mut arguments: impl Iterator<Item = OsString>) ->
     command.extend(passed);
     if links {
         // Last, so that a profiling library among the user's arguments comes before it.
+        command.extend((language == Language::Fortran).then(|| "-lmpifort".into()));
         command.push(if is_standard_abi { "-lmpi_abi" } else { "-lmpi" }.into());
     }
 
@@ -105,6 +119,18 @@ pub fn run(language: Language, mut arguments: impl Iterator<Item = OsString>) ->
     refuse_recursion(&command[0])?;
     let cause = Command::new(&command[0]).args(&command[1..]).exec();
     Err(Failure::cannot_run(&command[0], &cause))
+}
+
+fn require_fortran(installation: &Installation, is_standard_abi: bool) -> Result<()> {
+    if is_standard_abi {
+        return Err(Failure::usage("the Fortran bindings exist only for MPICH's ABI"));
+    }
+    if !installation.libraries().join("libmpifort.so.12").exists() {
+        return Err(Failure::new(
+            "this Runnel has no Fortran bindings; install gfortran, and then Runnel again",
+        ));
+    }
+    Ok(())
 }
 
 fn links(mode: Mode, passed: &[OsString]) -> bool {
@@ -150,7 +176,7 @@ fn joined(flag: &str, path: &Path) -> OsString {
 
 /// `MPICH_CC=$CC` with `CC=mpicc` is an easy mistake, and would never end.
 fn refuse_recursion(compiler: &OsStr) -> Result<()> {
-    let path = env::var_os("PATH").unwrap_or_else(|| search::DEFAULT_PATH.into());
+    let path = search::inherited_path();
     match (search::executable(compiler, &path, Path::new("")), env::current_exe()) {
         (Some(found), Ok(this)) if search::same_file(&found, &this) => {
             Err(Failure::usage(format!("the compiler {compiler:?} is this wrapper itself")))
@@ -160,7 +186,7 @@ fn refuse_recursion(compiler: &OsStr) -> Result<()> {
 }
 
 /// Quotes a word for a shell, as `-I"a b"`: the one form that CMake reads too.
-fn quoted(word: &[u8]) -> Vec<u8> {
+pub fn quoted(word: &[u8]) -> Vec<u8> {
     let plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"+,-./:=@_%".contains(byte);
     if !word.is_empty() && word.iter().all(plain) {
         return word.to_vec();

@@ -1,7 +1,7 @@
 //! Hands a job on other hosts to Hydra, MPICH's launcher. This process becomes Hydra.
 
 use crate::binding::{Binding, Unit};
-use crate::failure::{Context, Failure, Result};
+use crate::failure::{Failure, Result};
 use crate::options::Remote;
 use crate::plan::{Plan, Program};
 use crate::search;
@@ -11,7 +11,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
-const SETTING: &str = "RUNNEL_HYDRA";
+pub const SETTING: &str = "RUNNEL_HYDRA";
 /// Not `mpiexec`, which may be this program or Open MPI's.
 const NAME: &str = "mpiexec.hydra";
 
@@ -61,15 +61,15 @@ fn add_program(command: &mut Command, program: &Program) {
     command.args(arguments);
 }
 
-fn find() -> Result<PathBuf> {
-    let own = env::current_exe().cannot("find this program's own path")?;
+pub fn find() -> Result<PathBuf> {
+    let own = search::own_file()?;
     let is_hydra = |file: &PathBuf| {
         // Hydra starts the proxy that lies beside its real file.
         let is_complete =
             |real: PathBuf| real.ends_with(NAME) && real.with_file_name("hydra_pmi_proxy").exists();
         file.canonicalize().is_ok_and(is_complete) && !search::same_file(file, &own)
     };
-    let path = env::var_os("PATH").unwrap_or(search::DEFAULT_PATH.into());
+    let path = search::inherited_path();
     let Some(chosen) = env::var_os(SETTING).filter(|chosen| !chosen.is_empty()) else {
         let mut files = env::split_paths(&path).map(|directory| directory.join(NAME));
         let message = format!(

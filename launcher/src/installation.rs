@@ -1,7 +1,7 @@
 //! The installed tree, `PREFIX/{bin,lib,include}`. It may be moved, so no path is compiled in.
 
-use crate::failure::{Context, Failure, Result};
-use std::env;
+use crate::failure::{Failure, Result};
+use crate::search;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
@@ -10,9 +10,9 @@ pub struct Installation {
 }
 
 impl Installation {
-    /// The tree that holds the running executable, after following any links to it.
+    /// The tree that holds the running executable.
     pub fn locate() -> Result<Self> {
-        let mut prefix = env::current_exe().cannot("find this program's own path")?;
+        let mut prefix = search::own_file()?;
         prefix.pop();
         prefix.pop();
         if prefix.as_os_str().as_bytes().iter().any(|byte| b":;".contains(byte)) {
@@ -21,6 +21,10 @@ impl Installation {
             )));
         }
         Ok(Self { prefix })
+    }
+
+    pub fn commands(&self) -> PathBuf {
+        self.prefix.join("bin")
     }
 
     pub fn headers(&self) -> PathBuf {

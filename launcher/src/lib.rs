@@ -1,4 +1,4 @@
-//! The programs around the library: `mpiexec`, `mpicc` and `mpicxx`.
+//! The programs around the library: `mpiexec`, the compiler wrappers and `runnel` (`doctor`).
 //!
 //! `mpiexec` reads its command line (`options`), works out how to start each program (`plan`,
 //! `loading`, `binding`), and runs the ranks to their end (`job`) while merging what they print
@@ -7,6 +7,7 @@
 
 mod binding;
 mod compiler;
+mod doctor;
 mod failure;
 mod hydra;
 mod installation;
@@ -58,10 +59,16 @@ fn obey(command_line: impl Iterator<Item = OsString>) -> Result<ExitCode> {
     }
 }
 
-/// The whole of `mpicc` or `mpicxx`.
+/// The whole of `mpicc`, `mpicxx` or `mpifort`.
 pub fn compiler_wrapper(language: Language) -> ExitCode {
     compiler::run(language, env::args_os())
         .unwrap_or_else(|failure| failure.report(language.wrapper()))
+}
+
+/// The whole of `runnel`.
+pub fn runnel() -> ExitCode {
+    let words = Vec::from_iter(env::args_os().skip(1));
+    doctor::run(&words).unwrap_or_else(|failure| failure.report("runnel"))
 }
 
 /// Prints a program's only output. A reader that has seen enough is no error.

@@ -1,14 +1,25 @@
 //! Finding programs and comparing files.
 
+use crate::failure::{Context, Result};
 use rustix::fs::{Access, access};
 use std::env;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 /// What `execvp` searches when `PATH` is not set.
 pub const DEFAULT_PATH: &str = "/bin:/usr/bin";
+
+/// This process's own `PATH`.
+pub fn inherited_path() -> OsString {
+    env::var_os("PATH").unwrap_or_else(|| DEFAULT_PATH.into())
+}
+
+/// The running executable, after following any links to it.
+pub fn own_file() -> Result<PathBuf> {
+    env::current_exe().cannot("find this program's own path")
+}
 
 /// The executable that a shell in `directory` would run for `name`.
 pub fn executable(name: &OsStr, path: &OsStr, directory: &Path) -> Option<PathBuf> {

@@ -52,6 +52,10 @@ impl StreamIndex {
 
 const CONTEXT_BITS: u32 = 48;
 
+pub(crate) const ANY_SOURCE: Rank = Rank(u32::MAX);
+pub(crate) const ANY_INDEX: StreamIndex = StreamIndex(u16::MAX);
+pub(crate) const ANY_TAG: Tag = Tag(u32::MAX);
+
 /// Packed into two words, so that a match is two comparisons.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
@@ -78,7 +82,7 @@ impl Envelope {
     #[inline]
     pub fn from_words([index_and_context, source_and_tag]: [u64; 2]) -> Option<Self> {
         Some(Self { index_and_context, source_and_tag })
-            .filter(|it| it.source().0 != u32::MAX && it.index().0 != u16::MAX)
+            .filter(|it| it.source() != ANY_SOURCE && it.index() != ANY_INDEX)
     }
 
     #[inline]
@@ -134,9 +138,9 @@ impl Wildcards {
         while bits < Self::COMBINATIONS {
             masks[bits] = Envelope::new(
                 ContextId(0),
-                Rank(if bits & 1 == 0 { 0 } else { u32::MAX }),
-                StreamIndex(if bits & 2 == 0 { 0 } else { u16::MAX }),
-                Tag(if bits & 4 == 0 { 0 } else { u32::MAX }),
+                if bits & 1 == 0 { Rank(0) } else { ANY_SOURCE },
+                if bits & 2 == 0 { StreamIndex(0) } else { ANY_INDEX },
+                if bits & 4 == 0 { Tag(0) } else { ANY_TAG },
             );
             bits += 1;
         }
@@ -163,8 +167,8 @@ impl Wildcards {
 /// The envelopes that a receive or a probe accepts.
 #[derive(Clone, Copy, Debug)]
 pub struct Pattern {
+    /// Blurred where any value will do.
     key: Envelope,
-    wildcards: Wildcards,
 }
 
 impl Pattern {
@@ -176,21 +180,29 @@ impl Pattern {
         index: Option<StreamIndex>,
         tag: Option<Tag>,
     ) -> Self {
-        let open = u8::from(source.is_none())
-            | u8::from(index.is_none()) << 1
-            | u8::from(tag.is_none()) << 2;
         let key = Envelope::new(
             context,
-            source.unwrap_or(Rank(u32::MAX)),
-            index.unwrap_or(StreamIndex(u16::MAX)),
-            tag.unwrap_or(Tag(u32::MAX)),
+            source.unwrap_or(ANY_SOURCE),
+            index.unwrap_or(ANY_INDEX),
+            tag.unwrap_or(ANY_TAG),
         );
-        Self { key, wildcards: Wildcards(open) }
+        Self { key }
     }
 
-    #[inline]
+    pub fn exactly(envelope: Envelope) -> Self {
+        Self { key: envelope }
+    }
+
+    #[inline(always)]
     pub fn accepts(&self, envelope: Envelope) -> bool {
-        envelope.blurred(self.wildcards) == self.key
+        let key = self.key;
+        key == envelope || {
+            std::hint::cold_path();
+            (key.tag() == envelope.tag() || key.tag() == ANY_TAG)
+                && (key.source() == envelope.source() || key.source() == ANY_SOURCE)
+                && key.context() == envelope.context()
+                && (key.index() == envelope.index() || key.index() == ANY_INDEX)
+        }
     }
 
     /// What every accepted envelope blurs to.
@@ -201,6 +213,10 @@ impl Pattern {
 
     #[inline]
     pub fn wildcards(&self) -> Wildcards {
-        self.wildcards
+        Wildcards(
+            u8::from(self.key.source() == ANY_SOURCE)
+                | u8::from(self.key.index() == ANY_INDEX) << 1
+                | u8::from(self.key.tag() == ANY_TAG) << 2,
+        )
     }
 }

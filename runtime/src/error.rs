@@ -7,10 +7,19 @@ use std::sync::LazyLock;
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 
+pub use crate::stdio::flush_output;
+
 /// The call that the program made. A `&'static Call` is one word, so it can be stored atomically.
 #[derive(Debug)]
 pub struct Call {
     pub name: &'static str,
+}
+
+impl Call {
+    /// Without the `_c` of the form with large counts.
+    pub fn plain_name(&self) -> &'static str {
+        self.name.strip_suffix("_c").unwrap_or(self.name)
+    }
 }
 
 /// The error classes that Runnel raises. Each ABI gives them its own numbers.
@@ -43,7 +52,6 @@ pub enum ErrorClass {
     InfoNoKey,
     InfoValue,
     InputOutput,
-    InStatus,
     Internal,
     Keyval,
     Name,
@@ -141,12 +149,6 @@ pub fn fatal(cause: impl fmt::Display) -> ! {
 pub fn warn(text: impl fmt::Display) {
     // One write, so that the line stays whole beside other threads'.
     let _ = std::io::stderr().write_all(format!("runnel: {text}\n").as_bytes());
-}
-
-/// Writes out what the program has printed.
-pub fn flush_output() {
-    // SAFETY: a null stream means all streams.
-    unsafe { libc::fflush(std::ptr::null_mut()) };
 }
 
 /// A status has eight bits, and code 256 must not pass for success.

@@ -72,6 +72,11 @@ impl Affinity {
         Self((0..CpuSet::MAX_CPU).filter(|&it| sets.iter().any(|set| set.is_set(it))).collect())
     }
 
+    /// In rising order.
+    pub fn processors(&self) -> &[usize] {
+        &self.0
+    }
+
     /// `None` if the machine has no such hardware, or does not say.
     pub fn reach(&self, resource: Resource) -> Option<Reach> {
         let mut instances = self.0.iter().map(|&processor| resource.instance_of(processor));

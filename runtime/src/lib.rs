@@ -1,13 +1,13 @@
 //! Runnel's engine. It knows nothing of C handles.
 //!
-//! Imports point only down this list:
+//! A module imports only from its own row and those below. `tests/layers.rs` reads this table.
 //!
 //! | Layer | Modules |
 //! |---|---|
-//! | MPI objects | [`process`], [`comm`], [`collective`], [`rma`], [`io`], [`stream`], [`gpu`], [`measurement`] |
+//! | MPI objects | [`process`], [`comm`], [`collective`], [`rma`], [`io`], [`stream`], [`gpu`], [`measurement`], [`replay`], [`witness`] |
 //! | engine | [`channel`] |
 //! | wires | [`transport`], [`bootstrap`] |
-//! | values | [`reduce`], [`datatype`], [`cuda`], [`envelope`], [`config`], [`hardware`], [`event`], [`topic`], [`sync`], [`branch`], [`mod@error`] |
+//! | values | [`reduce`], [`datatype`], [`cuda`], [`envelope`], [`hang`], [`config`], [`hardware`], [`hexadecimal`], [`event`], [`topic`], [`shortage`], [`sync`], [`branch`], [`misuse`], [`mod@error`], `installation`, `stdio`, `valgrind` |
 
 pub mod bootstrap;
 pub mod branch;
@@ -21,16 +21,24 @@ pub mod envelope;
 pub mod error;
 pub mod event;
 pub mod gpu;
+pub mod hang;
 pub mod hardware;
+pub mod hexadecimal;
 mod installation;
 pub mod io;
 pub mod measurement;
+pub mod misuse;
 pub mod process;
 pub mod reduce;
+pub mod replay;
 pub mod rma;
+pub mod shortage;
+mod stdio;
 pub mod stream;
 pub mod sync;
 #[cfg(test)]
 mod testing;
 pub mod topic;
 pub mod transport;
+mod valgrind;
+pub mod witness;

@@ -67,7 +67,7 @@ measurements! {
     offered_bytes: Aggregate, MESSAGES, Channel(|it| &it.offered_bytes),
         "Bytes of the sends that were offered.";
     single_copy_reads: Counter, SHARED_MEMORY, Channel(|it| &it.single_copy_reads),
-        "Times that a receive read part of a message from a slow or absent sender's memory.";
+        "Times that a receive read part of a message from its sender's memory.";
     single_copy_bytes: Aggregate, SHARED_MEMORY, Channel(|it| &it.single_copy_bytes),
         "Bytes that receives read from their senders' memory.";
     sleeps: Counter, WAITING, Channel(|it| &it.sleeps),
@@ -84,6 +84,8 @@ measurements! {
         "Rings that this process writes to: one for each busy pair of streams.";
     shared_memory_bytes: Level, SHARED_MEMORY, Process(|engine| engine.node().memory_size()),
         "Bytes of shared memory that the job's messages have claimed on this host.";
+    single_copy_writes: Counter, SHARED_MEMORY, Channel(|it| &it.single_copy_writes),
+        "Times that a send wrote half of a message into its receiver's memory.";
 }
 
 fn active_requests(engine: &Engine) -> u64 {

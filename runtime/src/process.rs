@@ -15,7 +15,7 @@ use crate::collective::{Collective, Operands};
 use crate::comm::Communicator;
 use crate::config::{self, Config};
 use crate::datatype::{Buffer, Datatype};
-use crate::envelope::Rank;
+use crate::envelope::{Rank, Root};
 use crate::error;
 use crate::error::{Call, Result, abort_status, exit_now, flush_output, warn};
 use crate::gpu::{Agents, Setup};
@@ -25,6 +25,7 @@ use crate::stream::{ProgressThreads, Stream};
 use crate::transport::gateway::Gate;
 use crate::transport::network::Network;
 use crate::transport::shm::Node;
+use crate::witness::Witness;
 
 pub struct Process {
     engine: &'static Engine,
@@ -53,6 +54,15 @@ pub struct Predefined {
     pub own: Communicator,
 }
 
+/// Has something to say of its process as the world model ends. Not every rank need have one.
+pub trait Reporter {
+    /// Never empty.
+    fn report(&self) -> Vec<u8>;
+
+    /// The lowest rank that has a reporter is given all reports, in the order of the ranks.
+    fn collect(&self, reports: Vec<Vec<u8>>);
+}
+
 impl Process {
     /// Waits for the other ranks only if the job uses a network.
     ///
@@ -78,6 +88,8 @@ impl Process {
         let gate = Gate::new(launcher, network, config);
         // SAFETY: the caller's.
         let engine = unsafe { Engine::start(call, node, network, gate, thread_multiple) }?;
+        engine.guard_against_fork();
+        Witness::start(engine, launcher)?;
         network.map_or(Ok(()), Network::start)?;
         let [world, own, own_world] = Communicator::predefined(engine, Rank(rank), size);
         let (progress_threads, agents, standing) = Default::default();
@@ -166,11 +178,26 @@ impl Process {
 
     /// Ends the world model, together with every other rank. Sees through every freed or buffered
     /// operation on `streams` that has a match. Those that have none hold nobody up.
-    pub fn finalize(&'static self, call: &'static Call, streams: Streams) -> Result<()> {
+    ///
+    /// `last_words` runs once the program's own work has ceased, and may wait for other ranks.
+    pub fn finalize(
+        &'static self,
+        call: &'static Call,
+        streams: Streams,
+        last_words: impl FnOnce() -> Result<()>,
+        reporter: Option<&dyn Reporter>,
+    ) -> Result<()> {
         let enqueued = if streams == Streams::All { self.quiesce(call) } else { Ok(()) };
+        last_words()?;
         self.engine.finish_sending(call, streams);
         let would_linger = self.standing.lock().lingers || config::LINGER.get()?;
-        let lingers = self.holds_for_any_rank(call, streams, would_linger)?;
+        let report = reporter.map(Reporter::report);
+        let [lingers, has_reports] =
+            self.holds_for_any_rank(call, streams, [would_linger, report.is_some()])?;
+        if has_reports {
+            let reports = self.gather_reports(call, streams, report.unwrap_or_default())?;
+            reporter.zip(reports).into_iter().for_each(|(own, all)| own.collect(all));
+        }
         self.engine.finish_receiving(call, streams);
         self.meet(call, streams, Collective::Barrier)?;
         if streams == Streams::All {
@@ -240,20 +267,58 @@ impl Process {
     }
 
     /// A barrier too.
-    fn holds_for_any_rank(&self, call: &'static Call, streams: Streams, own: bool) -> Result<bool> {
-        let mut any = u8::from(own);
-        // SAFETY: the byte outlives the wait.
-        let receive = unsafe { Buffer::on_host(&raw mut any, 1, Datatype::BYTE) };
+    fn holds_for_any_rank<const N: usize>(
+        &self,
+        call: &'static Call,
+        streams: Streams,
+        own: [bool; N],
+    ) -> Result<[bool; N]> {
+        let mut any = own.map(u8::from);
+        // SAFETY: the bytes outlive the wait.
+        let receive = unsafe { Buffer::lend(&mut any) };
         let reduction = Reduction::new(Operation::BitwiseOr, Datatype::BYTE)?;
         self.meet(
             call,
             streams,
             Collective::Allreduce(Operands { send: None, receive, reduction }),
         )?;
-        Ok(any != 0)
+        Ok(any.map(|byte| byte != 0))
     }
 
-    fn meet(&self, call: &'static Call, streams: Streams, collective: Collective) -> Result<()> {
+    /// Those that are not empty, at the lowest rank that has one.
+    fn gather_reports(
+        &self,
+        call: &'static Call,
+        streams: Streams,
+        mut own: Vec<u8>,
+    ) -> Result<Option<Vec<Vec<u8>>>> {
+        let mut sizes = vec![own.len().to_ne_bytes(); self.world.size() as usize];
+        // SAFETY: the sizes outlive the wait.
+        let receive = unsafe { Buffer::lend(sizes.as_flattened_mut()) };
+        self.meet(call, streams, Collective::Allgather { send: None, receive })?;
+        let sizes = sizes.into_iter().map(usize::from_ne_bytes);
+        let root = Rank(sizes.clone().position(|size| size > 0).unwrap_or(0) as u32);
+        let is_root = root == self.world.rank();
+        let mut all: Vec<_> = sizes.filter(|_| is_root).map(|size| vec![0; size]).collect();
+        // SAFETY: the reports outlive the wait.
+        let (send, receive) = unsafe {
+            (
+                Some(Buffer::lend(&mut own)),
+                all.iter_mut().map(|report| Buffer::lend(report)).collect(),
+            )
+        };
+        self.meet(call, streams, Collective::Gatherv { send, receive, root: Root::Rank(root) })?;
+        all.retain(|report| !report.is_empty());
+        Ok(is_root.then_some(all))
+    }
+
+    /// A collective of the whole job, which advances all of `streams`.
+    pub fn meet(
+        &self,
+        call: &'static Call,
+        streams: Streams,
+        collective: Collective,
+    ) -> Result<()> {
         let request = self.world.start_collective(call, collective, Label::default())?;
         self.engine.await_everywhere(call, streams, request);
         request.finish(call).status.check()

@@ -12,4 +12,6 @@ pub static GPU: Topic = Topic { name: "gpu", description: "Device memory and GPU
 pub static MESSAGES: Topic =
     Topic { name: "messages", description: "Matching, protocols and flow control." };
 pub static STREAMS: Topic = Topic { name: "streams", description: "Streams and their requests." };
+pub static PROFILING: Topic = Topic { name: "profiling", description: "Profiles and traces." };
 pub static WAITING: Topic = Topic { name: "waiting", description: "Threads that wait in MPI." };
+pub static CHECKING: Topic = Topic { name: "checking", description: "Finding misuse of MPI." };

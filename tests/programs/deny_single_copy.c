@@ -1,29 +1,16 @@
 /* deny_single_copy PROGRAM [ARGUMENT ...]: runs a program as a container would, with
  * process_vm_readv and process_vm_writev failing with EPERM. Its children inherit that. */
 #define _GNU_SOURCE
+#include "../suite/support/refusal.h"
+
 #include <err.h>
-#include <errno.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <stddef.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
 int main(int argc, char **argv) {
     if (argc < 2) errx(2, "usage: %s PROGRAM [ARGUMENT ...]", argv[0]);
 
-    struct sock_filter rules[] = {
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_process_vm_readv, 2, 0),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_process_vm_writev, 1, 0),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
-    };
-    struct sock_fprog filter = {sizeof rules / sizeof *rules, rules};
-    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
-        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter))
+    if (!refuse_system_call(SYS_process_vm_readv) || !refuse_system_call(SYS_process_vm_writev))
         err(1, "installing the filter");
 
     if (process_vm_readv(getpid(), NULL, 0, NULL, 0, 0) != -1 || errno != EPERM ||

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use crate::Job;
-use crate::paths::{prefix, programs, repository};
+use crate::paths::{peer, prefix, programs, repository};
 
 /// A C program to compile, by default with Runnel's `mpicc`. Any warning is an error.
 #[must_use]
@@ -38,6 +38,31 @@ impl Build {
             .flag(format!("-L{peer}/lib"))
             .flag(format!("-Wl,--disable-new-dtags,-rpath,{peer}/lib"))
             .flag("-Wl,--no-as-needed,-lmpi")
+    }
+
+    /// Builds with MPICH 5's Fortran library, and the only gfortran that can read its modules.
+    pub fn against_fortran_of_mpich(self) -> Self {
+        let mpich = peer("mpich5");
+        self.against(&mpich)
+            .compiler(peer("gfortran15").join("bin/x86_64-conda-linux-gnu-gfortran"))
+            // gfortran looks for modules only after `-I`.
+            .flag(format!("-I{}/include", mpich.display()))
+            .flag("-lmpifort")
+            .flag("-fallow-argument-mismatch")
+    }
+
+    /// Like `compile`. The macro `binding` is `WITH_INCLUDE`, `WITH_MODULE` or `WITH_F08`.
+    pub fn compile_fortran(self, source: &str, binding: &str) -> PathBuf {
+        let modules = tempfile::tempdir().expect("a directory for modules");
+        // The standard fixes the parameters of callbacks. And without interfaces, a buffer of a
+        // second type is a warning that has no switch of its own.
+        let quiet = if binding == "WITH_INCLUDE" { "-w" } else { "-Wno-unused-dummy-argument" };
+        self.flag(format!("-J{}", modules.path().display()))
+            .flag(format!("-D{binding}"))
+            .flag(quiet)
+            .flag("-O2")
+            .source(source)
+            .compile()
     }
 
     /// Adds a source file; a relative path starts at the repository's root.

@@ -55,11 +55,16 @@ impl Guest {
 
     /// A program to run in the guest, as its root. One runs at a time.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Job {
+        self.command_within(LIMIT, program)
+    }
+
+    /// The same, with another time limit.
+    pub fn command_within(&self, limit: Duration, program: impl AsRef<OsStr>) -> Job {
         Job::command(repository().join("tests/guest/relay"))
             .arg(self.exchange.path())
-            .arg(LIMIT.as_secs().to_string())
+            .arg(limit.as_secs().to_string())
             .arg(program)
-            .limit(LIMIT + Duration::from_secs(30))
+            .limit(limit + Duration::from_secs(30))
     }
 }
 

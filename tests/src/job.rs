@@ -117,6 +117,11 @@ impl Running {
         }
     }
 
+    /// Signals the command's own process.
+    pub fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.child), signal).expect("signalling a child");
+    }
+
     /// Waits for the command's end. Panics if it passes its time limit.
     #[track_caller]
     pub fn finish(mut self) -> Outcome {
@@ -192,6 +197,14 @@ impl Outcome {
     pub fn assert_ok(&self) {
         self.assert_success();
         assert!(self.stdout.lines().any(|line| line == "ok"), "expected \"ok\": {self}");
+    }
+
+    /// Panics unless `mpiexec` exited with `status`, and had just that to say.
+    #[track_caller]
+    pub fn assert_verdict(&self, status: i32, verdict: &str) {
+        let said =
+            Vec::from_iter(self.stderr.lines().filter_map(|it| it.strip_prefix("mpiexec: ")));
+        assert_eq!((self.status.code(), &said[..]), (Some(status), &[verdict][..]), "{self}");
     }
 
     /// Panics unless the command failed, with each of `words` on standard error.

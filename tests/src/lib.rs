@@ -31,3 +31,8 @@ pub use network::{Ucx, skipped_on_a_network};
 pub use paths::{peer, prefix, repository};
 pub use single_copy::SingleCopy;
 pub use thread_ranks::ThreadRanks;
+
+/// Whether `make test-real BRIEF=yes` has asked for the longest repetitions to be left out.
+pub fn is_brief() -> bool {
+    std::env::var_os("BRIEF").is_some_and(|value| value == "yes")
+}

@@ -12,6 +12,8 @@ const SHARED_MEMORY_ONLY: &[(&str, &str)] = &[
     ("point_02_every_stream_has_a_communicator_and_a_message", DESCRIPTORS),
     ("point_02_every_stream_is_in_one_multiplex_communicator", DESCRIPTORS),
     ("point_01_small_messages_need_no_atomic_operation", "network libraries use atomic operations"),
+    ("small_blocking_collectives_need_no_allocation", "network libraries allocate"),
+    ("point_01_small_messages_keep_to_a_budget_of_instructions", "the budget is for shared memory"),
     ("an_allocated_window_needs_nothing_of_its_target", "it stops the target's service too"),
 ];
 

@@ -37,6 +37,25 @@ macro_rules! declaration {
 }
 pub(crate) use declaration;
 
+/// Makes a module for each file of a suite, `"suite"` or `"gpu"`, and in it a test for each of the
+/// file's. Each passes its name to `$run`, a function of the module in which this is used.
+#[macro_export]
+macro_rules! suite_tests {
+    ($suite:literal, $run:ident $(, #[$attribute:meta])?) => {
+        macro_rules! suite_test {
+            ($name:ident) => {
+                #[test]
+                $(#[$attribute])?
+                fn $name() {
+                    super::$run(stringify!($name));
+                }
+            };
+        }
+
+        include!(concat!(env!("OUT_DIR"), "/", $suite, "_tests.rs"));
+    };
+}
+
 /// Every test of the suite, by file and then in the file's order.
 pub static DECLARATIONS: &[Declaration] =
     include!(concat!(env!("OUT_DIR"), "/suite_declarations.rs"));

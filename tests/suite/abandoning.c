@@ -163,12 +163,16 @@ COMMUNICATION_TEST(a_freed_receive_still_takes_its_message, RANKS(1, 2), ANY_LEV
 
 /* Rank 0's next call is MPI_Finalize, which must see the transfers through. */
 TEST(finalize_delivers_freed_sends, RANKS(2), ANY_LEVEL) {
+    /* They must outlive the test, and valgrind must not take them for lost. */
+    static Buffer sent[KINDS * 16];
     MPI_Comm comms[KINDS];
+    int count = 0;
     for (Kind kind = 0; kind < KINDS; kind++) comms[kind] = new_communicator(kind);
     for (Kind kind = 0; rank == 0 && kind < KINDS; kind++)
         FOR_EACH_SIZE(size) {
-            Buffer sent = start_send(1, kind, size, comms[kind]);
-            MPI_Request_free(&sent.request);
+            CHECK_BELOW(count, LENGTH(sent));
+            sent[count] = start_send(1, kind, size, comms[kind]);
+            MPI_Request_free(&sent[count++].request);
         }
     meet_outside_mpi();
     for (Kind kind = 0; rank == 1 && kind < KINDS; kind++)

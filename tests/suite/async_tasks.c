@@ -136,3 +136,22 @@ COMMUNICATION_TEST(is_complete_neither_advances_nor_frees, RANKS(2), ANY_LEVEL) 
     CHECK_EQUAL(MPIX_Request_is_complete(received.request), 1);
     finish_receive(received, previous, 0, SMALL);
 }
+
+static int free_and_let_others_start(MPIX_Async_thing thing) {
+    MPI_Comm_free(MPIX_Async_get_state(thing));
+    meet_outside_mpi();
+    return MPIX_ASYNC_DONE;
+}
+
+/* The operands are too long for one round, so rank 0 has steps left when its handle is gone. */
+TEST(a_task_frees_the_communicator_of_a_blocking_collective, RANKS(4), ANY_LEVEL) {
+    MPI_Comm comm;
+    MPI_Comm_split(MPI_COMM_WORLD, 0, -rank, &comm);
+    int sums[16];
+    for (int i = 0; i < LENGTH(sums); i++) sums[i] = i + rank;
+    if (rank == 0) MPIX_Async_start(free_and_let_others_start, &comm, MPIX_STREAM_NULL);
+    else meet_outside_mpi();
+    MPI_Allreduce(MPI_IN_PLACE, sums, LENGTH(sums), MPI_INT, MPI_SUM, comm);
+    for (int i = 0; i < LENGTH(sums); i++) CHECK_EQUAL(sums[i], 4 * i + 6);
+    if (rank != 0) MPI_Comm_free(&comm);
+}

@@ -201,7 +201,7 @@ COMMUNICATION_TEST(collectives_of_a_type_of_no_size, RANKS(1, 3), PLAIN_INIT) {
 
 /* The operands' magnitudes differ so much that almost any other order changes the sum. */
 TEST(a_sum_has_the_same_bits_in_every_reduction, RANKS(3, 6), PLAIN_INIT) {
-    enum { EACH = 4000, SHORT = 16 };
+    enum { EACH = 8000, TINY = 4, SHORT = 16 };
     int count = EACH * ranks;
     double *own = allocate(3 * count * sizeof *own), *sums = own + count, *other = sums + count;
     for (int i = 0; i < count; i++) {
@@ -209,6 +209,10 @@ TEST(a_sum_has_the_same_bits_in_every_reduction, RANKS(3, 6), PLAIN_INIT) {
         own[i] = (double)(int32_t)bits / 3 * (1L << (bits >> 59));
     }
     MPI_Allreduce(own, sums, count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    for (int first = 0; first < SHORT; first += TINY) {
+        MPI_Allreduce(own + first, other, TINY, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+        CHECK(!memcmp(other, sums + first, TINY * sizeof *sums));
+    }
     for (int length = SHORT; length <= count; length += count - SHORT) {
         MPI_Allreduce(own, other, length, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
         CHECK(!memcmp(other, sums, length * sizeof *sums));
@@ -222,5 +226,42 @@ TEST(a_sum_has_the_same_bits_in_every_reduction, RANKS(3, 6), PLAIN_INIT) {
     CHECK(!memcmp(other, sums + rank * EACH, EACH * sizeof *sums));
     MPI_Scan(own, other, count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
     if (rank == ranks - 1) CHECK(!memcmp(other, sums, count * sizeof *sums));
+    free(own);
+}
+
+/* A long operand is reduced as it arrives, but for what the receiver has to fetch by itself. Rank 0
+ * attends for longer each time, which moves the place where the two parts meet. Of two NaNs a sum
+ * keeps the left one, so the order shows too. */
+TEST(a_long_reduction_takes_each_element_once_however_it_comes, RANKS(2), ANY_LEVEL) {
+    enum { COUNT = 120001, NAN_INTERVAL = 1000, ROUNDS = 6 };
+    const uint64_t quiet_nan = 0x7ff8ull << 48;
+    union {
+        double value;
+        uint64_t bits;
+    } *own = allocate(2 * COUNT * sizeof *own), *sums = own + COUNT;
+    for (int in_place = 0; in_place < 2; in_place++) {
+        MPI_Request request;
+        MPI_Allreduce_init(in_place ? MPI_IN_PLACE : own, sums, COUNT, MPI_DOUBLE, MPI_SUM,
+                           MPI_COMM_WORLD, MPI_INFO_NULL, &request);
+        for (int round = 0; round < ROUNDS; round++) {
+            for (int i = 0; i < COUNT; i++) {
+                own[i].value = (rank + 1) * (i + round);
+                if (i % NAN_INTERVAL == 0) own[i].bits = quiet_nan + rank;
+                if (in_place) sums[i] = own[i];
+            }
+            MPI_Start(&request);
+            meet_outside_mpi();
+            if (rank == 0) {
+                for (int pass = 0; pass < round; pass++) completes(&request);
+                wait_until_asleep(process_of(1));
+            }
+            MPI_Wait(&request, MPI_STATUS_IGNORE);
+            for (int i = 0; i < COUNT; i++)
+                if (i % NAN_INTERVAL ? sums[i].value != 3 * (i + round) : sums[i].bits != quiet_nan)
+                    FAIL("element %d is wrong in round %d, in place: %d", i, round, in_place);
+            MPI_Barrier(MPI_COMM_WORLD);
+        }
+        MPI_Request_free(&request);
+    }
     free(own);
 }

@@ -76,7 +76,9 @@ static void check_external32(MPI_File file) {
     } pair = {-2, 0x01020304};
     MPI_Status status;
     MPI_File_write_at_all(file, 0, &pair, rank == 0, MPI_LONG_INT, &status);
-    CHECK(!memcmp(load_file("file", 8), "\xff\xff\xff\xfe\1\2\3\4", 8));
+    unsigned char *stored = load_file("file", 8);
+    CHECK(!memcmp(stored, "\xff\xff\xff\xfe\1\2\3\4", 8));
+    free(stored);
     memset(&pair, 0, sizeof pair);
     MPI_File_read_at(file, 0, &pair, 1, MPI_LONG_INT, &status);
     CHECK(pair.value == -2 && pair.index == 0x01020304 && count_in(&status, MPI_LONG_INT) == 2);
@@ -112,6 +114,7 @@ TEST(data_representations_convert_and_scale, RANKS(2), PLAIN_INIT) {
     CHECK(count_in(&status, MPI_INT) == COUNT && progress.calls > 1);
     unsigned char *stored = load_file("file", ranks * COUNT * WIDTH);
     for (int i = 0; i < ranks * COUNT * WIDTH; i++) CHECK_EQUAL(stored[i], i / WIDTH);
+    free(stored);
     MPI_File_read_at_all(file, 0, found, COUNT + 1, MPI_INT, &status);
     CHECK_EQUAL(count_in(&status, MPI_INT), COUNT);
     for (int i = 0; i < COUNT; i++) CHECK_EQUAL(found[i], data[i][0]);

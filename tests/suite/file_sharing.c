@@ -33,6 +33,7 @@ COMMUNICATION_TEST(the_shared_pointer_moves_while_rank_0_computes, RANKS(3), ANY
     int *records = load_file("log", (total + 3) * sizeof(int));
     check_each_once(records, total);
     CHECK(!memcmp(records + total, (int[]){1, 2, 2}, 3 * sizeof(int)));
+    free(records);
     MPI_File_seek_shared(file, -3, MPI_SEEK_END);
     MPI_File_read_ordered_begin(file, found, rank == 2 ? 3 : rank, MPI_INT);
     MPI_File_read_ordered_end(file, found, &status);
@@ -124,7 +125,9 @@ TEST(threads_share_pointers_and_atomic_mode, RANKS(2), MULTIPLE) {
         if (!is_shared) view_column(file, 1);
         in_threads(THREADS, is_shared ? append_shared : append_individually, &file);
         MPI_Barrier(MPI_COMM_WORLD);
-        check_each_once(load_file("file", total * sizeof(int)), total);
+        int *records = load_file("file", total * sizeof(int));
+        check_each_once(records, total);
+        free(records);
         MPI_File_set_size(file, 0);
     }
     MPI_Datatype spaced;

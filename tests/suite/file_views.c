@@ -184,6 +184,7 @@ TEST(columns_make_few_system_calls, RANKS(2, 3), PLAIN_INIT) {
         CHECK_BELOW(system_calls("syscr") - reads, FEW);
         CHECK(!memcmp(table, column, COUNT * sizeof(int)));
     }
+    free(table);
 
     /* The count does show writes that are not aggregated. */
     MPI_Info hints = new_hints("collective_buffering", " False", NULL);

@@ -99,6 +99,12 @@ TEST(a_generalized_request_passes_on_its_callbacks_codes, RANKS(1), ANY_LEVEL) {
     CHECK_LOG(operations[2], "qf");
 }
 
+FATAL_TEST(an_error_on_a_generalized_request_reaches_a_handler, RANKS(1), PLAIN_INIT,
+           "MPI_Pready") {
+    Operation operation = {0};
+    MPI_Pready(0, start(&operation));
+}
+
 static void start_and_finish_many(int index, void *unused) {
     (void)unused;
     describe("thread %d", index);

@@ -260,12 +260,6 @@ TEST(point_06_the_owner_works_beside_a_progress_thread, RANKS(1, 2), ANY_LEVEL) 
 
 /* ---- 7. Transfers that the receiver finishes alone ---- */
 
-static bool single_copy_is_possible(void) {
-    const char *setting = getenv("RUNNEL_SINGLE_COPY");
-    if (setting && !strcmp(setting, "off")) return false;
-    return kernel_allows_single_copy(next);
-}
-
 COMMUNICATION_TEST(point_07_the_receiver_finishes_alone, RANKS(2), ANY_LEVEL) {
     bool alone = single_copy_is_possible();
     if (!alone) fputs("no single-copy transfer here, so the sender attends\n", stderr);

@@ -1,6 +1,7 @@
 /* The tool interface: counters follow traffic, written settings take effect, events come. */
 #include "support/suite.h"
 
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #define SUCCEEDS(call) CHECK_EQUAL(call, MPI_SUCCESS)
@@ -171,6 +172,27 @@ TEST(a_written_setting_overrides_the_environment, RANKS(2), PLAIN_INIT) {
     bool shares_memory = value_of(VARIABLE(LEVEL, "rings")) > 0;
     bool has_read = rank == 1 && shares_memory && kernel_allows_single_copy(0);
     CHECK_EQUAL(value_of(single_copied), has_read ? LARGE : 0);
+}
+
+/* Whether the sender gets to its half in time is a race, so it has many chances. */
+TEST(a_waiting_sender_writes_half_of_a_large_message, RANKS(2), PLAIN_INIT) {
+    begin_session();
+    MPI_T_pvar_handle writes = VARIABLE(COUNTER, "single_copy_writes");
+    SUCCEEDS(MPI_T_pvar_start(session, writes));
+    for (int round = 0; round < 20; round++) pass_around(round, SMALL, MPI_COMM_WORLD);
+    bool shares_memory = value_of(VARIABLE(LEVEL, "rings")) > 0;
+    bool can_write = shares_memory && single_copy_is_possible() && !getenv("SUITE_UNDER_VALGRIND");
+    struct utsname system;
+    CHECK_EQUAL(uname(&system), 0);
+    can_write &= strverscmp(system.release, "5.10") >= 0;
+    int has_written = false;
+    for (int round = 0; round < (can_write ? 1000 : 6) && !has_written; round++) {
+        (rank == 0 ? send_message : receive_message)(next, round, 4 * LARGE, MPI_COMM_WORLD);
+        has_written = value_of(writes) > 0;
+        MPI_Bcast(&has_written, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    }
+    CHECK_EQUAL(has_written, can_write);
+    end_session();
 }
 
 static void check_after_finalize(void) {

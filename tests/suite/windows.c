@@ -297,3 +297,18 @@ FATAL_TEST(a_window_does_not_inherit_a_handler, RANKS(1), PLAIN_INIT, "MPI_Win_u
     return_errors(MPI_COMM_WORLD);
     MPI_Win_unlock(0, new_window(ALLOCATED, 1, 0, MPI_COMM_WORLD).win);
 }
+
+/* Under valgrind, the target must be free to use what it did not write itself. */
+TEST(a_put_fills_memory_that_its_owner_never_wrote, RANKS(2), PLAIN_INIT) {
+    Buffer sent = outgoing(0, LARGE);
+    unsigned char *base = malloc(LARGE);
+    MPI_Win win;
+    MPI_Win_create(base, LARGE, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &win);
+    MPI_Win_fence(0, win);
+    MPI_Put(sent.bytes, LARGE, MPI_BYTE, next, 0, LARGE, MPI_BYTE, win);
+    MPI_Win_fence(0, win);
+    check_message(base, previous, 0, LARGE);
+    MPI_Win_free(&win);
+    free(base);
+    release(sent);
+}

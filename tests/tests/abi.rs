@@ -81,7 +81,9 @@ fn compare_headers(abi: Abi, also_expected: &[&str]) {
 #[test]
 #[ignore = "needs MPICH 5"]
 fn exported_names_are_those_of_mpich() {
-    compare_exports(exports(&peer("mpich5"), MPICH), exports(&prefix(), MPICH));
+    let mut ours = exports(&prefix(), MPICH);
+    assert!(ours.remove("MPII_Comm_test_enqueue").is_some(), "Runnel's own libmpifort needs it");
+    compare_exports(exports(&peer("mpich5"), MPICH), ours);
 }
 
 #[test]

@@ -88,13 +88,4 @@ fn run(name: &str) {
     test.judge(&suite::jobs(&PROGRAM, name, &[ranks], level).swap_remove(0).run());
 }
 
-macro_rules! suite_test {
-    ($name:ident) => {
-        #[test]
-        fn $name() {
-            crate::run(stringify!($name));
-        }
-    };
-}
-
-include!(concat!(env!("OUT_DIR"), "/suite_tests.rs"));
+runnel_tests::suite_tests!("suite", run);

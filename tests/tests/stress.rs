@@ -43,6 +43,57 @@ fn a_shared_window_may_be_larger_than_dev_shm() {
         .assert_ok();
 }
 
+/// Rank 1 fails in the middle of an exchange. The same must come of it every time.
+fn assert_fault(name: &str, status: i32, cause: &str) {
+    for _ in 0..10 {
+        Job::new(2)
+            .arg(stress())
+            .arg(name)
+            .run()
+            .assert_verdict(status, &format!("rank 1 {cause}"));
+    }
+}
+
+#[test]
+fn killed() {
+    assert_fault("killed", 137, "was killed by signal 9 (SIGKILL)");
+}
+
+#[test]
+fn exits() {
+    assert_fault("exits", 1, "exited with status 0 without calling MPI_Finalize");
+}
+
+#[test]
+fn abort() {
+    assert_fault("abort", 7, "called MPI_Abort with code 7");
+}
+
+/// Calls that begin at the same instant may escape the busy mark, so each rank gets one processor.
+/// Its threads may then happen not to overlap, and the data must be right.
+#[test]
+fn misuse() {
+    let run = || Job::new(2).args(["--bind-to", "hwthread"]).arg(stress()).arg("misuse").run();
+    let caught = (0..50).map(|_| run()).find(|outcome| {
+        assert!(!outcome.stdout.contains("wrong"), "{outcome}");
+        !outcome.status.success()
+    });
+    caught.expect("an overlap in 50 runs").assert_failure(&[" overlaps MPI_", "on stream 1"]);
+}
+
+#[test]
+fn stale_handles() {
+    for (name, call) in
+        [("freed-comm", "MPI_Barrier: comm"), ("freed-request", "MPI_Wait: request")]
+    {
+        for is_reused in [0, 1] {
+            for outcome in probe(2, &format!("{name} {is_reused}")) {
+                assert_eq!(outcome.stdout.matches(call).count(), 2, "{outcome}");
+            }
+        }
+    }
+}
+
 macro_rules! probes {
     ($($(#[$attribute:meta])* $name:ident: $ranks:literal, [$($arguments:expr),+];)+) => {$(
         #[test]
@@ -63,7 +114,7 @@ probes! {
     alltoall_on_2: 2, ["alltoall"];
     alltoall_on_7: 7, ["alltoall"];
     bad_buffers: 2, ["uncommitted", "negative-count", "null-buffer"];
-    stale_handles: 2, ["freed-comm", "freed-comm 1", "freed-request", "freed-request 1"];
+    threads_may_share_a_plain_communicator: 2, ["misuse 0"];
     mux_pairs: 2, ["mux-pairs", "mux-pairs 3 3", "mux-pairs 1 3"];
     mux_any: 2, ["mux-any", "mux-any 3 3", "mux-any 1 3"];
     mux_select: 2, ["mux-select", "mux-select 3 3", "mux-select 1 3"];

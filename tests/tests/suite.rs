@@ -38,13 +38,50 @@ fn a_sample_passes_on_two_merged_jobs() {
     }
 }
 
-macro_rules! suite_test {
-    ($name:ident) => {
-        #[test]
-        fn $name() {
-            crate::run(stringify!($name));
-        }
-    };
+/// Once, at a size with more than a pair of ranks if it has one.
+fn passes_under_the_check(test: &Declaration, turn: usize) {
+    let level = test.levels()[turn % test.levels().len()];
+    let ranks = test.ranks.iter().find(|&&ranks| ranks > 2).or(test.ranks.last());
+    let job = Job::new(*ranks.expect("a test has a size")).arg("--check");
+    test.judge(&job.arg(suite::program()).args([test.name, level]).run());
 }
 
-include!(concat!(env!("OUT_DIR"), "/suite_tests.rs"));
+#[test]
+fn a_sample_passes_under_the_check() {
+    let tests = [
+        "a_random_mix",
+        "every_boundary_unexpected",
+        "a_send_is_cancelled_or_delivered",
+        "short_and_long_messages_in_a_derived_type",
+        "many_collectives_in_flight",
+        "parts_of_an_intercommunicator",
+        "many_threads_send_to_one_stream",
+        "a_wait_polls_tasks_and_they_may_communicate",
+    ];
+    for (turn, name) in tests.into_iter().enumerate() {
+        passes_under_the_check(Declaration::named(name), turn);
+    }
+}
+
+const NOT_UNDER_THE_CHECK: &[&str] = &[
+    // The standard forbids what they do, and the check says so.
+    "a_collective_reports_a_block_that_is_too_long",
+    "a_nonblocking_collective_matches_a_blocking_one",
+    // The check takes locks, and makes every message an unexpected one.
+    "point_01_small_messages_need_no_atomic_operation",
+    "point_01_small_messages_keep_to_a_budget_of_instructions",
+    "small_blocking_collectives_need_no_allocation",
+    "point_01_a_stopped_thread_holds_up_no_stream",
+    "another_thread_watches_a_flood",
+];
+
+#[test]
+#[ignore = "repeats the suite"]
+fn every_test_passes_under_the_check() {
+    let tests = suite::DECLARATIONS.iter().filter(|it| !NOT_UNDER_THE_CHECK.contains(&it.name));
+    for (turn, test) in tests.enumerate() {
+        passes_under_the_check(test, turn);
+    }
+}
+
+runnel_tests::suite_tests!("suite", run);

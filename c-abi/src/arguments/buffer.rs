@@ -91,7 +91,7 @@ pub(super) unsafe fn blocks(
 }
 
 /// Linux maps nothing below this address.
-const FIRST_ADDRESS: isize = 4096;
+pub(super) const FIRST_ADDRESS: isize = 4096;
 
 /// The same checks for a datatype that is not predefined, kept off the others' path.
 unsafe fn checked_derived<'call>(

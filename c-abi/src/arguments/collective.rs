@@ -17,9 +17,6 @@ use super::datatype::committed_datatype;
 use super::{Argument, buffer, operation, value};
 use crate::abi::{MPI_Datatype, MPI_IN_PLACE, MPI_Op};
 
-/// No program has memory below this address.
-const NULL_PAGE: i64 = 4096;
-
 /// `sendbuf` or `recvbuf`. The library only reads the first.
 pub trait Base {
     fn erased(self) -> *mut c_void;
@@ -63,8 +60,10 @@ pub struct Data<'call> {
 }
 
 impl Data<'_> {
+    #[inline(always)]
     pub fn buffer(&self) -> Result<Buffer> {
-        self.adjacent(1)
+        // SAFETY: the type's invariant.
+        unsafe { buffer::receive_buffer(self.base, self.count, self.datatype) }
     }
 
     /// `count` must be what the standard says.
@@ -91,6 +90,7 @@ pub fn block_of(all: Buffer, count: usize, index: usize) -> Buffer {
     if size == 0 { Buffer::EMPTY } else { all.part(index * size, size) }
 }
 
+#[inline(always)]
 pub unsafe fn data<'call>(
     base: Argument<impl Base>,
     count: Argument<impl Integer>,
@@ -132,7 +132,7 @@ impl<C: Integer, D: Integer> Vector<'_, C, D> {
             error!(Argument, "{name} is {displacement}, which is beyond any buffer")
         })?;
         // A null pointer may be `MPI_BOTTOM`, with the address in the displacement.
-        let is_null = self.base.value.is_null() && offset < NULL_PAGE;
+        let is_null = self.base.value.is_null() && offset < buffer::FIRST_ADDRESS as i64;
         if is_null || self.is_in_place() {
             // SAFETY: the buffer is checked, and never used.
             unsafe { buffer::receive_buffer(self.base, count, datatype) }?;
@@ -199,11 +199,13 @@ pub struct Reducing<'call> {
 }
 
 impl Reducing<'_> {
+    #[inline(always)]
     pub fn reduction(&self) -> Result<Reduction> {
         operation::reduction_of(self.op, self.send.datatype)
     }
 }
 
+#[inline(always)]
 pub unsafe fn reduction<'call>(
     send: Argument<*const c_void>,
     receive: Argument<*mut c_void>,

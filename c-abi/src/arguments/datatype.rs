@@ -12,7 +12,7 @@ use super::object::invalid;
 use super::pointer::{Out, out};
 use super::{Argument, text, value};
 use crate::abi::*;
-use crate::objects::datatype::{self, Annotations, Contents, DERIVED, Derived};
+use crate::objects::datatype::{self, Annotations, Contents, DERIVED, Derived, ProcessInGrid};
 
 /// Any datatype, committed or not.
 #[inline(always)]
@@ -144,13 +144,6 @@ pub fn array_order(order: Argument<c_int>) -> Result<(Order, c_int)> {
         MPI_ORDER_FORTRAN => Ok((Order::Fortran, order.value)),
         _ => Err(error!(Argument, "{order}, which is neither MPI_ORDER_C nor MPI_ORDER_FORTRAN")),
     }
-}
-
-/// One of `size` processes that share an array.
-#[derive(Clone, Copy)]
-pub struct ProcessInGrid {
-    pub size: c_int,
-    pub rank: c_int,
 }
 
 pub fn process_in_grid(size: Argument<c_int>, rank: Argument<c_int>) -> Result<ProcessInGrid> {

@@ -106,7 +106,7 @@ pub fn root(root: Argument<c_int>, comm: &Comm) -> Result<Root> {
 }
 
 #[inline(always)]
-fn peer(rank: c_int, comm: &Comm) -> Option<Rank> {
+pub fn peer(rank: c_int, comm: &Comm) -> Option<Rank> {
     (rank.cast_unsigned() < comm.peer_count()).then_some(Rank(rank.cast_unsigned()))
 }
 

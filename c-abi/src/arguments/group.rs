@@ -72,9 +72,8 @@ pub unsafe fn rank_triplets(
 /// Tells apart constructors that have no parent.
 pub unsafe fn string_tag<'call>(tag: Argument<*const c_char>) -> Result<&'call [u8]> {
     // SAFETY: the caller's promise.
-    text::at_most(MPI_MAX_STRINGTAG_LEN, ErrorClass::Argument, tag.name, unsafe {
-        text::string(tag)
-    }?)
+    let bytes = unsafe { text::string(tag) }?;
+    text::at_most(MPI_MAX_STRINGTAG_LEN, ErrorClass::Argument, tag.name, bytes)
 }
 
 /// Distinct ranks of one group.

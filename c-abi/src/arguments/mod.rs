@@ -9,8 +9,6 @@
 //! null, or leads to as much memory as the standard says, and an object is not freed during a call
 //! that uses it. The lifetime `'call` of their results must end when the MPI call returns.
 
-#![allow(clippy::missing_safety_doc)]
-
 pub mod abi;
 pub mod array;
 pub mod attribute;
@@ -43,6 +41,12 @@ use std::fmt;
 pub struct Argument<T> {
     pub name: &'static str,
     pub value: T,
+}
+
+impl<T> Argument<T> {
+    pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Argument<U> {
+        Argument { name: self.name, value: convert(self.value) }
+    }
 }
 
 impl<T: fmt::Display> fmt::Display for Argument<T> {

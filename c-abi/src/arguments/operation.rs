@@ -3,7 +3,8 @@
 use std::ffi::c_void;
 use std::sync::Arc;
 
-use runnel::datatype::Buffer;
+use runnel::branch::aside;
+use runnel::datatype::{Buffer, Datatype};
 use runnel::error;
 use runnel::error::{ErrorClass, Result};
 use runnel::reduce::Reduction;
@@ -30,6 +31,7 @@ pub unsafe fn op(op: Argument<MPI_Op>) -> Result<Op> {
 }
 
 /// An operation and a datatype that it is defined for.
+#[inline(always)]
 pub fn reduction_of(op: Argument<MPI_Op>, datatype: Argument<MPI_Datatype>) -> Result<Reduction> {
     // SAFETY: the program does not free a datatype during a call that uses it.
     let elements = unsafe { super::datatype::committed_datatype(datatype) }?;
@@ -39,9 +41,17 @@ pub fn reduction_of(op: Argument<MPI_Op>, datatype: Argument<MPI_Datatype>) -> R
         }
         return Reduction::new(operation, elements);
     }
-    // SAFETY: nor does it free an operation then.
+    aside(move || other_reduction(op, datatype.value, elements))
+}
+
+fn other_reduction(
+    op: Argument<MPI_Op>,
+    handle: MPI_Datatype,
+    elements: &Datatype,
+) -> Result<Reduction> {
+    // SAFETY: the program does not free an operation during a call that uses it.
     match unsafe { self::op(op) }? {
-        Op::User(operation) => Ok(operation.on(datatype.value, elements)),
+        Op::User(operation) => Ok(operation.on(handle, elements)),
         Op::Predefined(MPIX_EQUAL) => {
             Err(error!(UnsupportedOperation, "{op}, which Runnel does not have"))
         }

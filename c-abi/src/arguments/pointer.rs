@@ -16,6 +16,13 @@ use crate::abi::{MPI_Count, MPI_UNDEFINED};
 pub struct Out<'call, T>(NonNull<T>, PhantomData<&'call mut T>);
 
 impl<T> Out<'_, T> {
+    /// # Safety
+    /// The pointer is null, or upholds the type's invariant.
+    #[inline(always)]
+    pub unsafe fn new(pointer: *mut T) -> Option<Self> {
+        NonNull::new(pointer).map(|pointer| Self(pointer, PhantomData))
+    }
+
     #[inline(always)]
     pub fn set(&self, value: T) {
         // SAFETY: the type's invariant.

@@ -35,6 +35,7 @@ pub fn not_a_request(name: &str, handle: MPI_Request) -> Error {
 
 /// So many elements that may be used throughout the call. Not a slice: tasks that run meanwhile
 /// may read them.
+#[derive(Clone, Copy)]
 struct Array<'call, T> {
     first: NonNull<T>,
     length: usize,
@@ -59,6 +60,7 @@ impl<T> Array<'_, T> {
 }
 
 /// The program's handles. Only if `OWNED` may the call finish them.
+#[derive(Clone, Copy)]
 pub struct Requests<'call, const OWNED: bool> {
     name: &'static str,
     handles: Array<'call, MPI_Request>,
@@ -128,6 +130,8 @@ pub unsafe fn requests<'call>(
 pub struct Statuses<'call>(Option<Array<'call, MPI_Status>>);
 
 impl Statuses<'_> {
+    pub const IGNORED: Self = Self(None);
+
     #[inline(always)]
     pub fn are_ignored(&self) -> bool {
         self.0.is_none()

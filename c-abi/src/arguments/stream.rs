@@ -13,6 +13,7 @@ use super::object::invalid;
 use super::pointer::non_null;
 use super::{Argument, value};
 use crate::abi::{MPIX_Async_thing, MPIX_STREAM_NULL, MPIX_Stream};
+use crate::lifecycle;
 use crate::objects::stream::STREAMS;
 
 /// A stream, and the handle that the program knows it by.
@@ -21,6 +22,13 @@ pub struct NamedStream<'call> {
     pub handle: MPIX_Stream,
     /// `None` for the default stream.
     pub explicit: Option<&'call Arc<Stream>>,
+}
+
+impl NamedStream<'_> {
+    /// For the default stream, the first of its stations.
+    pub fn station(self) -> &'static Station {
+        self.explicit.map_or_else(|| lifecycle::engine().default_stations()[0], |it| it.station())
+    }
 }
 
 pub unsafe fn stream<'call>(stream: Argument<MPIX_Stream>) -> Result<NamedStream<'call>> {

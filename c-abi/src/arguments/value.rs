@@ -6,9 +6,7 @@ use runnel::error;
 use runnel::error::Result;
 
 use super::Argument;
-use crate::abi::{
-    MPI_THREAD_FUNNELED, MPI_THREAD_MULTIPLE, MPI_THREAD_SERIALIZED, MPI_THREAD_SINGLE,
-};
+use crate::threading::thread_level_name;
 
 #[inline(always)]
 pub fn unchanged<T>(argument: Argument<T>) -> Result<T> {
@@ -44,18 +42,6 @@ pub fn thread_level(required: Argument<c_int>) -> Result<c_int> {
     } else {
         Err(error!(Argument, "{required}, which is not a thread level"))
     }
-}
-
-/// Each thread level, with its name.
-pub const THREAD_LEVELS: [(c_int, &str); 4] = [
-    (MPI_THREAD_SINGLE, "MPI_THREAD_SINGLE"),
-    (MPI_THREAD_FUNNELED, "MPI_THREAD_FUNNELED"),
-    (MPI_THREAD_SERIALIZED, "MPI_THREAD_SERIALIZED"),
-    (MPI_THREAD_MULTIPLE, "MPI_THREAD_MULTIPLE"),
-];
-
-pub fn thread_level_name(level: c_int) -> Option<&'static str> {
-    THREAD_LEVELS.into_iter().find_map(|(known, name)| (known == level).then_some(name))
 }
 
 /// A signed number, in either form of a call.

@@ -1,18 +1,28 @@
-//! What MPICH's Fortran and C++ libraries call, beyond the standard.
+//! What Fortran and C++ bindings call, beyond the standard.
 
 use std::ffi::{c_int, c_void};
 use std::sync::Arc;
 
+use runnel::envelope::StreamIndex;
 use runnel::error::{Error, ErrorClass, Result};
 
 pub use super::attribute::{get_attr_by_convention, set_attr_by_convention};
 pub use super::generalized_request::set_lang_f77;
 use crate::abi::{MPI_ERR_LASTCODE, MPI_ERR_OTHER, MPI_SUCCESS};
+use crate::arguments::object::Comm;
+use crate::arguments::pointer::Out;
 use crate::errors::code;
 use crate::objects::attribute::{Key, Proxies};
 
 pub fn keyval_set_proxy(key: Arc<Key>, proxies: Proxies) -> Result<()> {
     key.set_proxies(proxies);
+    Ok(())
+}
+
+/// Whether a blocking call on `comm` may use its buffers after it has returned.
+pub fn comm_test_enqueue(comm: Comm, flag: Out<c_int>) -> Result<()> {
+    let mut indices = (0..comm.own_stream_count()).map(|index| StreamIndex(index as u16));
+    flag.set(indices.any(|index| comm.implicit_queue(index).is_some()).into());
     Ok(())
 }
 

@@ -4,6 +4,7 @@ use std::ffi::c_void;
 
 use runnel::error;
 use runnel::error::Result;
+use runnel::shortage::Limit;
 
 use crate::abi::MPI_Aint;
 use crate::arguments::pointer::Out;
@@ -32,7 +33,8 @@ pub fn alloc_mem(size: usize, hints: Option<&Info>, base: Out<*mut c_void>) -> R
     let mut memory = std::ptr::null_mut();
     // SAFETY: `memory` may be written.
     if unsafe { libc::posix_memalign(&mut memory, alignment, size) } != 0 {
-        return Err(error!(NoMemory, "size is {size}, and so much memory is not available"));
+        let limit = Limit::on_memory(size);
+        return Err(error!(NoMemory, "size is {size}, and so much is not available; {limit}"));
     }
     base.set(memory);
     Ok(())

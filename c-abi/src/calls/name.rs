@@ -35,6 +35,6 @@ pub fn win_get_name(win: Option<Win>, name: MeasuredTextOut) -> Result<()> {
 }
 
 /// The standard has a long name cut short, not refused.
-fn shortened(name: &[u8]) -> Vec<u8> {
+pub(super) fn shortened(name: &[u8]) -> Vec<u8> {
     name[..name.len().min(MPI_MAX_OBJECT_NAME as usize - 1)].to_owned()
 }

@@ -17,12 +17,12 @@ forms! {
         => neighbor_alltoall, ineighbor_alltoall, neighbor_alltoall_init;
 }
 
-fn allgather(send: Data, receive: impl Blocks, comm: Comm) -> Result<Collective> {
+pub fn allgather(send: Data, receive: impl Blocks, comm: Comm) -> Result<Collective> {
     // A rank that sends to nobody needs no buffer.
     exchange(|count| Ok(vec![send.adjacent(u32::from(count > 0))?; count]), receive, comm)
 }
 
-fn alltoall(send: impl Blocks, receive: impl Blocks, comm: Comm) -> Result<Collective> {
+pub fn alltoall(send: impl Blocks, receive: impl Blocks, comm: Comm) -> Result<Collective> {
     exchange(|count| send.list(count), receive, comm)
 }
 

@@ -315,7 +315,7 @@ pub fn isendrecv_replace(
 /// With no `outgoing` buffer, the message is what `incoming` holds.
 fn exchange(
     call: &'static Call,
-    send @ (outgoing, target): (Option<Buffer>, Option<Target>),
+    (outgoing, target): (Option<Buffer>, Option<Target>),
     receive @ (incoming, source): (Buffer, Option<Source>),
     comm: Comm,
     form: Form,
@@ -324,6 +324,7 @@ fn exchange(
         let plans = [comm.send_plan(target, SendMode::Standard), comm.receive_plan(source)];
         return Ok(enqueue::exchange(call, queue, plans, (outgoing, incoming), comm, form)?);
     }
+    let send = (outgoing, target.map(|target| comm.destination(target)));
     let request = comm.start_exchange(call, send, receive, comm.label())?;
     match form {
         Form::Blocking(status) => completion::report(request.wait(call), status)?,

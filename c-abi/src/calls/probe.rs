@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 
-use runnel::channel::{Label, Phase, Request, Station, Status, advance, wait_until};
+use runnel::channel::{Label, Phase, Request, Station, Status, Subject, advance, wait_for};
 use runnel::comm::Source;
 use runnel::datatype::Buffer;
 use runnel::envelope::{Pattern, StreamIndex, Tag};
@@ -197,7 +197,7 @@ impl Search {
         attempt(self).unwrap_or_else(|| {
             // A probe has no request to keep the stream, should another thread free the communicator.
             let _stream = comm.stream(self.index).cloned();
-            wait_until(self.call, &[self.station], || attempt(self))
+            wait_for(self.call, &[self.station], || Subject::Probe(self.pattern), || attempt(self))
         })
     }
 }

@@ -12,12 +12,12 @@ use crate::abi::*;
 use crate::arguments::pointer::{InOut, Out};
 use crate::arguments::session::{NamedSession, ProcessSet, not_a_session};
 use crate::arguments::text::SizedTextOut;
-use crate::arguments::value::{THREAD_LEVELS, thread_level_name};
 use crate::errors::{Failure, Route, handler};
 use crate::objects::communicator::COMMUNICATORS;
 use crate::objects::group::Group;
 use crate::objects::info::{INFOS, Info};
 use crate::objects::session::{MEMORY_KINDS, SESSIONS, Session};
+use crate::threading::{THREAD_LEVELS, thread_level_name};
 use crate::{completion, lifecycle};
 
 const THREAD_LEVEL: &[u8] = b"thread_level";
@@ -55,6 +55,11 @@ pub fn session_finalize(call: &'static Call, handle: InOut<MPI_Session>) -> Resu
     let route = Route::session(handle.get());
     let session = SESSIONS.remove(handle.get()).ok_or_else(|| not_a_session(handle.argument()))?;
     handle.set(MPI_SESSION_NULL);
+    if runnel::channel::is_forked() {
+        // As in `MPI_Finalize`. What is under way is the parent's to see through.
+        std::mem::forget(session);
+        return Ok(());
+    }
     let Session { access, lineage, errhandler } = session;
     // Its destructor may call MPI.
     drop(errhandler);

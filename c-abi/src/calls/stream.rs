@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::ptr;
 use std::sync::Arc;
 
-use runnel::channel::{Station, advance};
+use runnel::channel::advance;
 use runnel::cuda;
 use runnel::error::{Call, ErrorClass, Result};
 use runnel::gpu::Setup;
@@ -82,7 +82,7 @@ pub fn comm_get_stream(comm: Comm, index: usize, stream: Out<MPIX_Stream>) -> Re
 }
 
 pub fn stream_progress(call: &'static Call, stream: NamedStream) -> Result<()> {
-    advance(call, &[station(stream)]);
+    advance(call, &[stream.station()]);
     Ok(())
 }
 
@@ -100,7 +100,7 @@ pub fn async_start(
     state: *mut c_void,
     stream: NamedStream,
 ) -> Result<()> {
-    add_task(poll, AsyncTask { state, station: station(stream) });
+    add_task(poll, AsyncTask { state, station: stream.station() });
     Ok(())
 }
 
@@ -125,10 +125,4 @@ fn add_task(poll: MPIX_Async_poll_function, task: AsyncTask) {
         // SAFETY: the program gave this function to be called so, and `task` outlives the call.
         unsafe { poll(ptr::from_ref(&task).cast_mut().cast()) == MPIX_ASYNC_DONE }
     }));
-}
-
-fn station(stream: NamedStream) -> &'static Station {
-    stream
-        .explicit
-        .map_or_else(|| lifecycle::engine().default_stations()[0], |stream| stream.station())
 }

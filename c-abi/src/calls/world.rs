@@ -4,6 +4,7 @@ use std::ffi::c_int;
 use std::mem;
 use std::sync::{Arc, OnceLock};
 
+use runnel::channel::is_forked;
 use runnel::comm::Region;
 use runnel::error;
 use runnel::error::{Call, Result};
@@ -11,11 +12,10 @@ use runnel::process::{Predefined, Process};
 
 use crate::abi::*;
 use crate::arguments::pointer::Out;
-use crate::arguments::value::thread_level_name;
 use crate::lifecycle::{self, Phase};
 use crate::objects::communicator::{COMMUNICATORS, Communicator, parent};
 use crate::objects::info::ENVIRONMENT;
-use crate::threading::this_thread;
+use crate::threading::{this_thread, thread_level_name};
 
 /// The level that `MPI_Init` gave, and the thread that called it.
 static THREADS: OnceLock<(c_int, libc::pthread_t)> = OnceLock::new();
@@ -51,6 +51,10 @@ fn start(call: &'static Call, thread_level: c_int) -> Result<()> {
 
 pub fn finalize(call: &'static Call) -> Result<()> {
     const PREDEFINED: [MPI_Comm; 2] = [MPI_COMM_SELF, MPI_COMM_WORLD];
+    // A child of `fork` inherits the exit handlers, and many programs finalize in one.
+    if is_forked() {
+        return Ok(());
+    }
     if Region::any_has_caller() {
         return Err(error!(Other, "this thread has yet to call MPIX_Threadcomm_finish"));
     }

@@ -103,7 +103,6 @@ fn number(class: ErrorClass) -> c_int {
         ErrorClass::InfoNoKey => MPI_ERR_INFO_NOKEY,
         ErrorClass::InfoValue => MPI_ERR_INFO_VALUE,
         ErrorClass::InputOutput => MPI_ERR_IO,
-        ErrorClass::InStatus => MPI_ERR_IN_STATUS,
         ErrorClass::Internal => MPI_ERR_INTERN,
         ErrorClass::Keyval => MPI_ERR_KEYVAL,
         ErrorClass::Name => MPI_ERR_NAME,

@@ -64,7 +64,7 @@ impl Failure {
             Route::Returned => (Subject::Comm(MPI_COMM_NULL), Action::Return),
             // A request may outlive its communicator, and with it a handler that has state.
             Route::Handler { subject, handler } => {
-                (subject, handler::action(handler).unwrap_or(Action::Return))
+                (subject, handler::lasting_action(handler).unwrap_or(Action::Return))
             }
         };
         let (code, returned) = match cause {

@@ -1,9 +1,10 @@
 //! Error handlers.
 //!
-//! A plain function's handle stays valid for ever, so a pending request can keep a copy that
-//! outlives its communicator. That takes bounded memory because a function gets one handle, however
-//! often it is made a handler. A handler with state has a destructor, so its uses are counted.
+//! A handle is stale once the program and all objects have let go of it. A pending request keeps a
+//! copy that is not counted and may outlive its communicator, so the latest plain functions to be
+//! freed can still be called. A handler with state cannot, since its destructor has run.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI32, AtomicUsize, Ordering};
 
@@ -16,7 +17,9 @@ use crate::handle::{Handle, Table};
 use crate::objects::state::State;
 
 static HANDLERS: Table<MPI_Errhandler, Created> = Table::new();
-static PLAIN: Mutex<Vec<(Function, MPI_Errhandler)>> = Mutex::new(Vec::new());
+/// Plain handlers that have no use left, the oldest first.
+static RETIRED: Mutex<VecDeque<MPI_Errhandler>> = Mutex::new(VecDeque::new());
+const MOST_RETIRED: usize = 4096;
 
 struct Created {
     action: Action,
@@ -46,13 +49,7 @@ impl Action {
 }
 
 pub fn create(function: Function) -> Result<MPI_Errhandler> {
-    let mut plain = PLAIN.lock();
-    if let Some(&(_, handle)) = plain.iter().find(|known| known.0.is(function)) {
-        return Ok(handle);
-    }
-    let handle = insert(&Action::Call(function))?;
-    plain.push((function, handle));
-    Ok(handle)
+    insert(&Action::Call(function))
 }
 
 pub fn create_with_state(function: FunctionWithState, state: State) -> Result<MPI_Errhandler> {
@@ -64,8 +61,13 @@ fn insert(action: &Action) -> Result<MPI_Errhandler> {
     HANDLERS.insert(Created { action: action.clone(), uses: AtomicUsize::new(1) })
 }
 
-/// `None` if `handler` is not one.
+/// `None` if `handler` is not one, or is stale.
 pub fn action(handler: MPI_Errhandler) -> Option<Action> {
+    predefined(handler).or_else(|| count(handler, 0).and_then(|_| lasting_action(handler)))
+}
+
+/// For an operation that began while `handler` was in use.
+pub fn lasting_action(handler: MPI_Errhandler) -> Option<Action> {
     predefined(handler).or_else(|| HANDLERS.inspect(handler, |created| created.action.clone()))
 }
 
@@ -91,17 +93,24 @@ pub fn retain(handler: MPI_Errhandler) -> MPI_Errhandler {
 /// Ends a use. After the last, the program's destructor runs.
 pub fn release(handler: MPI_Errhandler) {
     if predefined(handler).is_none() && count(handler, -1) == Some(0) {
-        HANDLERS.remove(handler);
+        let is_plain = matches!(lasting_action(handler), Some(Action::Call(_)));
+        let ended = if is_plain { retire(handler) } else { Some(handler) };
+        ended.and_then(|handler| HANDLERS.remove(handler));
     }
+}
+
+/// Returns the one that has to make room, if any.
+fn retire(handler: MPI_Errhandler) -> Option<MPI_Errhandler> {
+    let mut retired = RETIRED.lock();
+    retired.push_back(handler);
+    if retired.len() > MOST_RETIRED { retired.pop_front() } else { None }
 }
 
 /// The number of uses after the change, unless there were none before it.
 fn count(handler: MPI_Errhandler, change: isize) -> Option<usize> {
-    HANDLERS.inspect(handler, |Created { action, uses }| {
+    HANDLERS.inspect(handler, |Created { uses, .. }| {
         let before = Some(uses.load(Ordering::Relaxed)).filter(|&before| before > 0)?;
-        if let Action::CallWithState(..) = action {
-            uses.store(before.wrapping_add_signed(change), Ordering::Relaxed);
-        }
+        uses.store(before.wrapping_add_signed(change), Ordering::Relaxed);
         Some(uses.load(Ordering::Relaxed))
     })?
 }

@@ -63,14 +63,6 @@ macro_rules! kinds {
                 }
             }
 
-            /// One function may be made a handler for several kinds, and is then several handlers.
-            pub fn is(self, other: Self) -> bool {
-                match (self, other) {
-                    $((Self::$kind(a), Self::$kind(b)) => std::ptr::fn_addr_eq(a, b),)+
-                    _ => false,
-                }
-            }
-
             /// Does nothing for a subject of another kind.
             pub fn call(self, subject: Subject, code: &mut c_int) {
                 match (self, subject) {

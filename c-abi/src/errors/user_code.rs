@@ -31,7 +31,7 @@ pub fn string(code: c_int) -> Option<Vec<u8>> {
 
 /// What the attribute `MPI_LASTUSEDCODE` says.
 pub fn last_used() -> c_int {
-    ENTRIES.lock().last_key_value().map_or(MPI_ERR_LASTCODE, |(&code, _)| code)
+    last(&ENTRIES.lock())
 }
 
 pub fn add_class() -> Result<c_int> {
@@ -80,8 +80,8 @@ pub fn remove_class(class: c_int) -> Result<()> {
 }
 
 fn add(entries: &mut Entries, class: Option<c_int>) -> Result<c_int> {
-    let last = entries.last_key_value().map_or(MPI_ERR_LASTCODE, |(&code, _)| code);
-    let code = last.checked_add(1).ok_or_else(|| error!(Other, "no error code is left"))?;
+    let code =
+        last(entries).checked_add(1).ok_or_else(|| error!(Other, "no error code is left"))?;
     entries.insert(code, Entry { class: class.unwrap_or(code), string: None });
     Ok(code)
 }
@@ -92,6 +92,10 @@ fn remove(entries: &mut Entries, code: c_int) -> Result<()> {
     }
     entries.remove(&code);
     Ok(())
+}
+
+fn last(entries: &Entries) -> c_int {
+    entries.last_key_value().map_or(MPI_ERR_LASTCODE, |(&code, _)| code)
 }
 
 fn is_class(entries: &Entries, code: c_int) -> bool {

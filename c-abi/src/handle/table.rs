@@ -22,6 +22,9 @@ const CHUNK_SLOTS: usize = 1 << 12;
 const CHUNKS: usize = SLOTS as usize / CHUNK_SLOTS;
 /// The first slots are kept for predefined handles.
 const PREDEFINED_SLOTS: u32 = if cfg!(standard_abi) { 0x200 } else { 16 };
+/// A freed slot is used again only after so many others. Its 64 generations then keep a handle
+/// stale for over 65,000 further objects.
+const RESTING_SLOTS: usize = 1024;
 const VACANT: u64 = 0;
 
 /// Meant to be a `static`: it never drops its chunks or the objects left in them.
@@ -43,6 +46,21 @@ struct Slot<T> {
     object: UnsafeCell<MaybeUninit<T>>,
 }
 
+impl<T> Slot<T> {
+    #[inline(always)]
+    fn holds(&self, handle: impl Handle) -> bool {
+        self.stamp.load(Ordering::Acquire) == stamp(handle)
+    }
+
+    /// # Safety
+    /// Nothing removes the object while the reference is in use.
+    #[inline(always)]
+    unsafe fn object_of(&self, handle: impl Handle) -> Option<&T> {
+        // SAFETY: the stamp says that the object is there, and the caller says that it stays.
+        self.holds(handle).then(|| unsafe { (*self.object.get()).assume_init_ref() })
+    }
+}
+
 struct Vacancies {
     /// The next handles of freed slots. The oldest is used first, to keep stale handles stale.
     freed: VecDeque<u32>,
@@ -50,7 +68,6 @@ struct Vacancies {
 }
 
 impl<H: Handle, T> Table<H, T> {
-    #[expect(clippy::new_without_default, reason = "a table is a static")]
     pub const fn new() -> Self {
         let vacancies = Vacancies { freed: VecDeque::new(), first_unused: PREDEFINED_SLOTS };
         Self {
@@ -67,9 +84,18 @@ impl<H: Handle, T> Table<H, T> {
     /// passed in, that is its promise not to free an object during a call that uses it.
     #[inline(always)]
     pub unsafe fn get(&self, handle: H) -> Option<&T> {
-        let slot = self.occupied_slot(handle)?;
-        // SAFETY: the stamp says that the object is there, and the caller says that it stays.
-        Some(unsafe { (*slot.object.get()).assume_init_ref() })
+        // SAFETY: the caller's.
+        unsafe { self.slot(handle)?.object_of(handle) }
+    }
+
+    /// Like `get`, but only among the first few thousand slots, which is quicker.
+    ///
+    /// # Safety
+    /// As for `get`.
+    #[inline(always)]
+    pub unsafe fn get_if_early(&self, handle: H) -> Option<&T> {
+        // SAFETY: the caller's. A later handle finds a slot with another stamp.
+        unsafe { Self::slot_in(&self.chunks[0], handle)?.object_of(handle) }
     }
 
     /// Looks at an object that another thread may be freeing. `look` must not use this table.
@@ -79,11 +105,26 @@ impl<H: Handle, T> Table<H, T> {
         unsafe { self.get(handle) }.map(look)
     }
 
+    /// Looks at every object, as [`inspect`](Self::inspect) does at one.
+    pub fn inspect_all(&self, mut look: impl FnMut(H, &T)) {
+        let vacancies = self.vacancies.lock();
+        let slots =
+            (0..vacancies.first_unused).filter_map(|it| self.slot(H::from_int(it.cast_signed())));
+        // The inverse of `stamp`, which fails for a vacant slot.
+        for bits in slots.filter_map(|slot| slot.stamp.load(Ordering::Relaxed).checked_sub(1)) {
+            let handle = H::from_int((bits as u32).cast_signed());
+            // SAFETY: removing takes the lock, and the reference cannot leave `look`.
+            unsafe { self.get(handle) }.inspect(|object| look(handle, object));
+        }
+    }
+
     pub fn insert(&self, object: T) -> Result<H> {
         let mut vacancies = self.vacancies.lock();
-        let bits = match vacancies.freed.pop_front() {
+        let is_full = vacancies.first_unused == SLOTS;
+        let reuses = is_full || vacancies.freed.len() > RESTING_SLOTS;
+        let bits = match vacancies.freed.pop_front_if(|_| reuses) {
             Some(bits) => bits,
-            None if vacancies.first_unused == SLOTS => {
+            None if is_full => {
                 return Err(error!(NoMemory, "all {SLOTS} handles of this kind are in use"));
             }
             None => {
@@ -117,26 +158,31 @@ impl<H: Handle, T> Table<H, T> {
     fn occupy(&self, _lock_held: &mut Vacancies, handle: H, object: T) {
         if self.slot(handle).is_none() {
             let chunk = Box::into_raw(Box::<Chunk<T>>::new_zeroed());
-            // Pairs with the load in `slot`. Zeroed slots are vacant ones.
+            // Pairs with the load in `slot_in`. Zeroed slots are vacant ones.
             self.chunk(handle).store(chunk.cast(), Ordering::Release);
         }
         let slot = self.slot(handle).expect("the chunk exists");
         assert_eq!(slot.stamp.load(Ordering::Relaxed), VACANT, "{handle} is in use");
         // SAFETY: nobody reads the object of a vacant slot, and the lock keeps other writers out.
         unsafe { (*slot.object.get()).write(object) };
-        // Pairs with the load in `occupied_slot`.
+        // Pairs with the load in `Slot::holds`.
         slot.stamp.store(stamp(handle), Ordering::Release);
     }
 
     #[inline(always)]
     fn occupied_slot(&self, handle: H) -> Option<&Slot<T>> {
-        self.slot(handle).filter(|slot| slot.stamp.load(Ordering::Acquire) == stamp(handle))
+        self.slot(handle).filter(|slot| slot.holds(handle))
     }
 
     #[inline(always)]
     fn slot(&self, handle: H) -> Option<&Slot<T>> {
+        Self::slot_in(self.chunk(handle), handle)
+    }
+
+    #[inline(always)]
+    fn slot_in(chunk: &AtomicPtr<Chunk<T>>, handle: H) -> Option<&Slot<T>> {
         // SAFETY: the pointer is null, or leads to a chunk that is never freed.
-        let chunk = unsafe { self.chunk(handle).load(Ordering::Acquire).as_ref() }?;
+        let chunk = unsafe { chunk.load(Ordering::Acquire).as_ref() }?;
         Some(&chunk[bits(handle) as usize % CHUNK_SLOTS])
     }
 
@@ -195,15 +241,16 @@ mod tests {
     }
 
     #[test]
-    fn a_slot_goes_through_64_generations() {
+    fn a_handle_stays_stale_while_every_resting_slot_goes_through_64_generations() {
         static TABLE: Table<MPI_Comm, u32> = Table::new();
         let mut stale = HashSet::new();
-        for object in 0..64 {
+        let slots = RESTING_SLOTS as u32 + 1;
+        for object in 0..64 * slots {
             let handle = TABLE.insert(object).unwrap();
-            assert_eq!(bits(handle) & !0x3f00_0000, CREATED | PREDEFINED_SLOTS);
-            assert!(stale.iter().all(|&stale| read(&TABLE, stale).is_none()));
+            assert_eq!(bits(handle) & !0x3f00_0000, CREATED | (PREDEFINED_SLOTS + object % slots));
+            assert_eq!(read(&TABLE, MPI_Comm::from_bits(bits(handle) ^ SLOTS)), None);
             assert_eq!((TABLE.remove(handle), TABLE.remove(handle)), (Some(object), None));
-            stale.insert(handle);
+            assert!(stale.insert(handle));
         }
         assert!(stale.contains(&TABLE.insert(64).unwrap()));
     }

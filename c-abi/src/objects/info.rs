@@ -95,12 +95,12 @@ pub fn from_hexadecimal<const N: usize>(text: &[u8]) -> Option<[u8; N]> {
     while !text.is_empty() {
         if let Some(run) = text.strip_prefix('[') {
             let zeros;
-            (zeros, text) = run.split_once(']')?;
+            (zeros, text) = run.split_once(']').filter(|(it, _)| !it.starts_with('+'))?;
             bytes.resize(bytes.len() + zeros.parse().ok().filter(|&zeros: &usize| zeros <= N)?, 0);
         } else {
             let digits;
-            (digits, text) = text.split_at_checked(2).filter(|(it, _)| !it.starts_with('+'))?;
-            bytes.push(u8::from_str_radix(digits, 16).ok()?);
+            (digits, text) = text.split_at_checked(2)?;
+            bytes.push(runnel::hexadecimal::byte(digits.as_bytes().try_into().ok()?)?);
         }
     }
     bytes.try_into().ok()
@@ -120,10 +120,35 @@ mod tests {
     #[test]
     fn only_text_of_the_right_length_is_decoded() {
         assert_eq!(from_hexadecimal(b"[2]07aB00"), Some([0, 0, 7, 0xab, 0]));
-        for wrong in
-            ["", "01", "010203", "010", "+102", "0x01", "[2", "[]01", "[99999999999]", "0é0"]
-        {
+        for wrong in [
+            "",
+            "01",
+            "010203",
+            "010",
+            "+102",
+            "0x01",
+            "[2",
+            "[+2]",
+            "[]01",
+            "[99999999999]",
+            "0é0",
+        ] {
             assert_eq!(from_hexadecimal::<2>(wrong.as_bytes()), None, "{wrong}");
         }
+    }
+}
+
+#[cfg(test)]
+mod fuzz {
+    use super::{from_hexadecimal, hexadecimal};
+
+    #[test]
+    fn hexadecimal_values() {
+        runnel_fuzz::fuzz(["[8]", "102F[3]aB00ff", "0123456789ABCDEF", "[02]01[5]"], |text| {
+            let Some(bytes) = from_hexadecimal::<8>(text) else { return false };
+            assert!(text.iter().all(|it| it.is_ascii_hexdigit() || b"[]".contains(it)));
+            assert_eq!(from_hexadecimal(hexadecimal(&bytes).as_bytes()), Some(bytes));
+            true
+        });
     }
 }

@@ -15,6 +15,7 @@ use crate::handle::Table;
 pub static USER_OPERATIONS: Table<MPI_Op, Arc<UserOperation>> = Table::new();
 
 /// `None` unless it is a predefined operation that reductions take.
+#[inline]
 pub fn predefined(handle: MPI_Op) -> Option<Operation> {
     Some(match handle {
         MPI_MAX => Operation::Maximum,

@@ -36,7 +36,12 @@ pub fn handle(request: Request) -> MPI_Request {
 /// A request or a matched message, by the bits of its handle.
 #[inline(always)]
 pub fn created(bits: u32) -> Option<(Request, Phase)> {
-    lifecycle::engine().request(Handle(bits.checked_sub(CREATED)?))
+    lifecycle::engine().request(engine_handle(bits)?)
+}
+
+#[inline(always)]
+pub fn engine_handle(bits: u32) -> Option<Handle> {
+    bits.checked_sub(CREATED).map(Handle)
 }
 
 #[inline(always)]

@@ -20,6 +20,12 @@ pub struct Entry {
     freed: AtomicBool,
 }
 
+impl Entry {
+    pub fn is_to_be_freed(&self) -> bool {
+        !self.freed.load(Ordering::Relaxed)
+    }
+}
+
 pub fn insert(stream: Stream) -> Result<MPIX_Stream> {
     STREAMS.insert(Entry { stream: Arc::new(stream), users: 1.into(), freed: false.into() })
 }

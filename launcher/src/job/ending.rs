@@ -4,6 +4,7 @@ use super::family::Family;
 use super::fault::Fault;
 use super::{processes, signals};
 use crate::failure::Failure;
+use runnel::shortage::Kills;
 use rustix::process::Signal;
 use std::time::{Duration, Instant};
 
@@ -52,12 +53,14 @@ pub struct Ending {
     timeout: Option<(Duration, Instant)>,
     /// The first ending signal. Ranks may handle it and go on, so it is not yet a reason.
     request: Option<(Signal, Instant)>,
+    /// As the job began.
+    kills: Kills,
 }
 
 impl Ending {
     pub fn new(timeout: Option<Duration>) -> Self {
         let timeout = timeout.map(|limit| (limit, Instant::now() + limit));
-        Self { stage: Stage::Running, reason: None, timeout, request: None }
+        Self { stage: Stage::Running, reason: None, timeout, request: None, kills: Kills::so_far() }
     }
 
     /// When [`advance`](Self::advance) must next be called, if nothing else happens.
@@ -79,6 +82,10 @@ impl Ending {
     /// Whether the ranks were cut short. `MPI_Abort` may do that with status 0.
     pub fn has_failed(&self) -> bool {
         !matches!(self.reason, None | Some(Reason::Other(Failure { status: 0, .. })))
+    }
+
+    pub fn has_timed_out(&self) -> bool {
+        matches!(self.reason, Some(Reason::Other(Failure { status: TIMED_OUT, .. })))
     }
 
     pub fn has_given_up(&self) -> bool {
@@ -137,8 +144,8 @@ impl Ending {
             return Some(LONG_GRACE);
         }
         self.reason = Some(Reason::Rank(rank, fault));
-        let can_wait =
-            fault == Fault::Vanished || family.faults().all(|(_, fault)| fault.can_wait());
+        let can_wait = matches!(fault, Fault::Vanished(_))
+            || family.faults().all(|(_, fault)| fault.can_wait());
         Some(if can_wait { GRACE } else { Duration::ZERO })
     }
 
@@ -167,7 +174,13 @@ impl Ending {
     pub fn verdict(&mut self) -> Option<Failure> {
         Some(match self.reason.take()? {
             Reason::Rank(rank, fault) => {
-                Failure { status: fault.status(), message: format!("{rank} {fault}") }
+                let (status, mut message) = (fault.status(), format!("{rank} {fault}"));
+                if status == signals::status(libc::SIGKILL)
+                    && let Some(limit) = self.kills.cause_of_more()
+                {
+                    message += &format!("; the kernel has run out of memory, and {limit}");
+                }
+                Failure { status, message }
             }
             Reason::Signal(signal) => Failure {
                 status: signals::status(signal.as_raw()),
@@ -177,11 +190,12 @@ impl Ending {
         })
     }
 
-    fn terminate(&mut self, reason: Option<Failure>, family: &Family) {
+    /// Asks every process to end.
+    pub fn terminate(&mut self, reason: Option<Failure>, family: &Family) {
         self.reason = self.reason.take().or(reason.map(Reason::Other));
         let aborting = family.aborting();
         let others = family.processes().into_iter().filter(|pid| !aborting.contains(pid));
-        processes::signal(others, Signal::TERM);
+        processes::terminate(others);
         self.stage = Stage::Terminating { until: Instant::now() + GRACE };
     }
 

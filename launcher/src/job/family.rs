@@ -10,7 +10,7 @@ use super::spawn::Starter;
 use crate::failure::{Context, Failure, Result};
 use crate::plan::Plan;
 use crate::spawning;
-use runnel::bootstrap::{Connection, Listener, Order, Reply, Request};
+use runnel::bootstrap::{Connection, Lifeline, Listener, Order, Reply, Request};
 use rustix::process::Pid;
 use std::ffi::OsString;
 use std::os::fd::{AsFd, BorrowedFd};
@@ -30,6 +30,7 @@ struct Job {
     number: u32,
     programs: Vec<OsString>,
     listener: Listener,
+    _lifeline: Lifeline,
     /// Connections that have not yet said what they want.
     newcomers: Vec<Connection>,
     roster: Roster,
@@ -95,10 +96,12 @@ impl Family {
     fn start_job(&mut self, plan: &Plan, number: u32) -> Result<Job> {
         let others = self.jobs.iter().map(|job| job.roster.size() + 1).sum();
         self.starter.reserve_descriptors(plan.size, others)?;
+        let listener = Listener::bind().cannot("listen for the ranks")?;
         let mut job = Job {
             number,
             programs: plan.programs.iter().map(|program| program.name.clone()).collect(),
-            listener: Listener::bind().cannot("listen for the ranks")?,
+            _lifeline: Lifeline::beside(&listener).cannot("listen for the ranks")?,
+            listener,
             newcomers: Vec::new(),
             roster: Roster::new(plan, self.starter.universe),
             asker: None,
@@ -118,6 +121,11 @@ impl Family {
             (roster.connections().map(move |(rank, it)| (Caller::Member { job, rank }, it)))
                 .chain(newcomers.map(move |it| (Caller::Newcomer { job }, it)))
         })
+    }
+
+    /// Each with its job's number.
+    pub fn rosters(&self) -> impl Iterator<Item = (u32, &Roster)> {
+        self.jobs.iter().map(|job| (job.number, &job.roster))
     }
 
     pub fn listen(&mut self, job: usize, rank: usize) {
@@ -179,6 +187,11 @@ impl Family {
     /// Notes the end of a child, which may be a rank, an orphaned member or neither.
     pub fn record_exit(&mut self, pid: Pid, exit: Exit) {
         self.jobs.iter_mut().for_each(|job| job.roster.record_exit(pid, exit));
+    }
+
+    /// Looks for members that have died behind wrappers, and returns whether there are more to watch.
+    pub fn check_wrapped_members(&mut self) -> bool {
+        self.jobs.iter_mut().fold(false, |any, job| job.roster.check_wrapped_members() | any)
     }
 
     /// Every rank that has failed, by name.

@@ -14,6 +14,15 @@ pub enum Exit {
 impl Exit {
     pub const SUCCESS: Self = Self::Status(0);
 
+    /// `status` is as `wait` gives it.
+    pub fn from_raw(status: i32) -> Self {
+        if libc::WIFSIGNALED(status) {
+            Self::Signal { number: libc::WTERMSIG(status), dumped_core: libc::WCOREDUMP(status) }
+        } else {
+            Self::Status(libc::WEXITSTATUS(status) as u8)
+        }
+    }
+
     pub fn status(self) -> u8 {
         match self {
             Self::Status(status) => status,
@@ -24,10 +33,7 @@ impl Exit {
 
 impl From<WaitStatus> for Exit {
     fn from(status: WaitStatus) -> Self {
-        match status.terminating_signal() {
-            Some(number) => Self::Signal { number, dumped_core: libc::WCOREDUMP(status.as_raw()) },
-            None => Self::Status(status.exit_status().unwrap_or(1) as u8),
-        }
+        Self::from_raw(status.as_raw())
     }
 }
 
@@ -37,7 +43,12 @@ impl fmt::Display for Exit {
             Self::Status(status) => write!(formatter, "exited with status {status}"),
             Self::Signal { number, dumped_core } => {
                 let core = if dumped_core { " and dumped core" } else { "" };
-                write!(formatter, "was killed by {}{core}", signals::describe(number))
+                let limit = match number {
+                    libc::SIGXCPU => ", at the limit on processor time (ulimit -t)",
+                    libc::SIGXFSZ => ", at the limit on file size (ulimit -f)",
+                    _ => "",
+                };
+                write!(formatter, "was killed by {}{core}{limit}", signals::describe(number))
             }
         }
     }
@@ -54,8 +65,9 @@ pub enum Fault {
     FailedAfterFinalize(Exit),
     /// It ended between `MPI_Init` and `MPI_Finalize`.
     Unfinalized(Exit),
-    /// Its MPI program ended in that interval, but the status is not in yet.
-    Vanished,
+    /// Its MPI program ended in that interval, but its own status is not in yet. With how the
+    /// program ended, if that was badly and the kernel has told.
+    Vanished(Option<Exit>),
     /// The same, and the status never will be: its wrapper has started another MPI program.
     Superseded,
     /// It exited, and others wait for it in `MPI_Init`.
@@ -68,16 +80,17 @@ impl Fault {
             Self::Aborted { code: 0 } => 0,
             // A status has eight bits, and code 256 must not pass for success.
             Self::Aborted { code } => (code as u8).max(1),
-            Self::Failed(exit) | Self::FailedAfterFinalize(exit) | Self::Unfinalized(exit) => {
-                exit.status().max(1)
-            }
-            Self::Vanished | Self::Superseded | Self::NeverJoined => 1,
+            Self::Failed(exit)
+            | Self::FailedAfterFinalize(exit)
+            | Self::Unfinalized(exit)
+            | Self::Vanished(Some(exit)) => exit.status().max(1),
+            Self::Vanished(None) | Self::Superseded | Self::NeverJoined => 1,
         }
     }
 
     /// Whether a short wait may bring something: the other ranks' last output, or the status.
     pub fn can_wait(self) -> bool {
-        matches!(self, Self::FailedAfterFinalize(_) | Self::Vanished)
+        matches!(self, Self::FailedAfterFinalize(_) | Self::Vanished(_))
     }
 }
 
@@ -90,7 +103,8 @@ impl fmt::Display for Fault {
             }
             Self::FailedAfterFinalize(exit) => write!(formatter, "{exit} after MPI_Finalize"),
             Self::Unfinalized(exit) => write!(formatter, "{exit} without calling MPI_Finalize"),
-            Self::Vanished | Self::Superseded => {
+            Self::Vanished(Some(exit)) => Self::Unfinalized(*exit).fmt(formatter),
+            Self::Vanished(None) | Self::Superseded => {
                 formatter.write_str("left the job without calling MPI_Finalize")
             }
             Self::NeverJoined => formatter

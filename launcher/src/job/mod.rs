@@ -14,7 +14,9 @@ mod exec;
 mod family;
 mod fault;
 mod front;
+mod hangs;
 mod processes;
+mod remains;
 mod roster;
 mod signals;
 mod spawn;
@@ -26,6 +28,7 @@ pub use signals::unblock_signals;
 use crate::failure::{Context, Result};
 use crate::plan::Plan;
 use runnel::bootstrap::{Connection, Order};
+use runnel::shortage::{explain, explain_start};
 use rustix::process::Pid;
 use signals::Signals;
 use std::io;
@@ -40,12 +43,12 @@ pub enum Start<'a> {
 
 /// Returns in both processes, with the status that each should exit with.
 pub fn run(start: Start<'_>) -> Result<ExitCode> {
-    let signals = Signals::intercept().cannot("intercept signals")?;
-    let (relay_reader, relay_writer) = io::pipe().cannot("create a pipe")?;
+    let signals = Signals::intercept().map_err(explain).cannot("intercept signals")?;
+    let (relay_reader, relay_writer) = io::pipe().map_err(explain).cannot("create a pipe")?;
     let stands_in = processes::adopt_orphans_if_childless();
     // SAFETY: this process has one thread, so its copy holds no lock that another thread took.
     match unsafe { libc::fork() } {
-        -1 => Err(io::Error::last_os_error()).cannot("start the job's supervisor"),
+        -1 => Err(explain_start(io::Error::last_os_error())).cannot("start the job's supervisor"),
         child => match Pid::from_raw(child) {
             Some(supervisor) => {
                 drop(relay_reader);

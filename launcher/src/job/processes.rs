@@ -52,6 +52,20 @@ pub fn signal(processes: impl IntoIterator<Item = Pid>, signal: Signal) {
     }
 }
 
+/// Asks each to end. One that would never hear of it is killed, so that nobody waits for it.
+pub fn terminate(processes: impl IntoIterator<Item = Pid>) {
+    const STATE: usize = 0;
+    const IGNORED_SIGNALS: usize = 30;
+    for pid in processes {
+        let fields = statistics(pid).unwrap_or_default();
+        let field = |index| fields.split_whitespace().nth(index);
+        let ignored = field(IGNORED_SIGNALS).and_then(|set| set.parse::<u64>().ok());
+        let is_deaf = field(STATE) == Some("T")
+            || ignored.is_some_and(|set| set >> (libc::SIGTERM - 1) & 1 != 0);
+        signal([pid], if is_deaf { Signal::KILL } else { Signal::TERM });
+    }
+}
+
 /// Stops them all first, so that none forks a child that escapes between the listing and the kill.
 pub fn kill_trees(roots: &[Pid]) {
     let mut stopped = HashSet::new();
@@ -88,10 +102,14 @@ pub fn kill_and_reap_descendants() {
 }
 
 fn parent(pid: Pid) -> Option<Pid> {
-    // "pid (name) state parent ...", where the name may hold any bytes.
+    parse(statistics(pid)?.split_whitespace().nth(1)?)
+}
+
+/// What follows the name in "pid (name) state parent ...". The name may hold any bytes.
+fn statistics(pid: Pid) -> Option<String> {
     let text = fs::read(format!("/proc/{pid}/stat")).ok()?;
     let after_name = text.rsplit(|&byte| byte == b')').next()?;
-    parse(str::from_utf8(after_name).ok()?.split_whitespace().nth(1)?)
+    String::from_utf8(after_name.into()).ok()
 }
 
 fn parse(text: &str) -> Option<Pid> {

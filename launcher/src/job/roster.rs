@@ -7,11 +7,13 @@
 
 use super::fault::{Exit, Fault};
 use super::processes;
+use super::remains::Remains;
 use crate::failure::{Context, Result};
 use crate::plan::Plan;
-use runnel::bootstrap::{Connection, Parent, Reply, Request, create_memory};
+use runnel::bootstrap::{Connection, Parent, Reply, Request, create_memory, post_inquiry};
+use runnel::hang::{Standing, Testimony};
 use rustix::process::Pid;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::{io, mem};
 
@@ -23,11 +25,13 @@ pub struct Roster {
     rounds: Vec<Round>,
     /// Latecomers to a failed job. Left unanswered, they add no error of their own to the first.
     unanswered: Vec<Connection>,
+    /// The digests of the mistakes that some rank reports.
+    claimed: HashSet<u64>,
 }
 
 #[derive(Default)]
 struct Round {
-    /// Let go when every rank has it, so that it is freed when they exit.
+    /// Let go when every rank has had it and left, so that it is freed.
     memory: Option<OwnedFd>,
     joined: usize,
     cards: HashMap<u32, Vec<u8>>,
@@ -41,8 +45,12 @@ struct Rank {
     exit: Option<Exit>,
     /// The present member's connection.
     member: Option<Connection>,
+    /// Of a member that has left without finalizing.
+    remains: Option<Remains>,
     rounds_joined: usize,
     progress: Progress,
+    /// It outlasts the member, whom a key at the terminal ends before the report is made.
+    testimony: Option<Testimony>,
 }
 
 /// How far a rank's latest member has come.
@@ -74,13 +82,30 @@ impl Rank {
         }
     }
 
+    fn disconnect(&mut self) {
+        if let Some(connection) = self.member.take().filter(|_| self.progress == Progress::Joined) {
+            self.remains = Remains::of(&connection);
+        }
+    }
+
+    /// How the member ended, if badly. A wrapper may hide that, as a pipeline does.
+    fn member_failure(&self) -> Option<Exit> {
+        self.remains.as_ref()?.exit().filter(|&exit| exit != Exit::SUCCESS)
+    }
+
     fn fault(&self, rounds: usize) -> Option<Fault> {
         let is_connected = self.member.is_some();
         match (self.progress, self.exit) {
             (Progress::Aborted { code }, _) => Some(Fault::Aborted { code }),
             (Progress::Superseded, _) => Some(Fault::Superseded),
-            (Progress::Joined, None) if !is_connected => Some(Fault::Vanished),
-            (Progress::Joined, Some(exit)) if !is_connected => Some(Fault::Unfinalized(exit)),
+            (Progress::Joined, None) if !is_connected => {
+                Some(Fault::Vanished(self.member_failure()))
+            }
+            (Progress::Joined, Some(exit)) if !is_connected => {
+                // A wrapper that fails with a status of its own has the last word.
+                let agrees = |own: &Exit| exit == Exit::SUCCESS || exit.status() == own.status();
+                Some(Fault::Unfinalized(self.member_failure().filter(agrees).unwrap_or(exit)))
+            }
             (_, None) => None,
             (_, Some(Exit::SUCCESS)) => (self.rounds_joined < rounds).then_some(Fault::NeverJoined),
             (Progress::Finalized, Some(exit)) => Some(Fault::FailedAfterFinalize(exit)),
@@ -93,8 +118,8 @@ impl Roster {
     /// With no ranks yet.
     pub fn new(plan: &Plan, universe: u32) -> Self {
         let parents = plan.programs.iter().map(|program| program.parent.clone()).collect();
-        let (ranks, rounds, unanswered) = Default::default();
-        Self { universe: universe.max(plan.size), parents, ranks, rounds, unanswered }
+        let (ranks, rounds, unanswered, claimed) = Default::default();
+        Self { universe: universe.max(plan.size), parents, ranks, rounds, unanswered, claimed }
     }
 
     pub fn size(&self) -> u32 {
@@ -112,8 +137,10 @@ impl Roster {
             process,
             exit: None,
             member: None,
+            remains: None,
             rounds_joined: 0,
             progress: Progress::Absent,
+            testimony: None,
         });
     }
 
@@ -154,12 +181,9 @@ impl Roster {
             sent => sent.cannot(format_args!("send rank {number} the job's shared memory"))?,
         }
         round.joined += 1;
-        if round.joined == size as usize {
-            round.memory = None;
-        }
         rank.rounds_joined += 1;
         rank.progress = Progress::Joined;
-        rank.member = Some(connection);
+        (rank.member, rank.testimony) = (Some(connection), None);
         Ok(())
     }
 
@@ -174,7 +198,7 @@ impl Roster {
             match connection.next_request() {
                 Ok(Some(request)) => self.serve(number, request),
                 Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => return,
-                Ok(None) | Err(_) => self.ranks[number].member = None,
+                Ok(None) | Err(_) => self.dismiss_member(number),
             }
         }
     }
@@ -190,11 +214,16 @@ impl Roster {
             | Request::LookUp { .. }
             | Request::Unpublish { .. } => rank.member = None,
             Request::Abort { code } => rank.progress = Progress::Aborted { code },
-            Request::Finalized => rank.progress = Progress::Finalized,
+            Request::Finalized => (rank.progress, rank.testimony) = (Progress::Finalized, None),
+            Request::Stalled(testimony) => rank.testimony = Some(testimony),
+            Request::Stirred => rank.testimony = None,
             Request::Resumed => rank.progress = Progress::Joined,
             Request::Publish { card } => drop(round.cards.insert(number as u32, card)),
             Request::Fetch { rank: owner } => {
                 rank.reply(round.cards.get(&owner).cloned().map_or(Reply::NoCard, Reply::Card));
+            }
+            Request::Claim { digest } => {
+                rank.reply(if self.claimed.insert(digest) { Reply::Done } else { Reply::Taken });
             }
             Request::Fence => {
                 round.fenced.push(number);
@@ -214,8 +243,54 @@ impl Roster {
         let is_gone = member.is_some_and(|pid| !processes::exists(pid));
         self.listen(number);
         if is_gone {
-            self.ranks[number].member = None;
+            self.dismiss_member(number);
         }
+    }
+
+    /// No signal tells of a member's death behind a wrapper, and its connection may outlive it.
+    /// Returns whether any such member is still between `MPI_Init` and `MPI_Finalize`.
+    pub fn check_wrapped_members(&mut self) -> bool {
+        let wrapped = |rank: &Rank| {
+            rank.member_process()
+                .filter(|&it| it != rank.process && rank.progress == Progress::Joined)
+        };
+        for number in 0..self.ranks.len() {
+            if wrapped(&self.ranks[number]).is_some_and(|pid| !processes::exists(pid)) {
+                self.check_member(number);
+            }
+        }
+        self.ranks.iter().any(|rank| wrapped(rank).is_some())
+    }
+
+    fn dismiss_member(&mut self, number: usize) {
+        self.ranks[number].disconnect();
+        let rounds = self.ranks[number].rounds_joined;
+        let is_past = |rank: &Rank| (rank.rounds_joined, rank.member.is_none()) >= (rounds, true);
+        if rounds > 0 && self.ranks.iter().all(is_past) {
+            self.rounds[rounds - 1].memory = None;
+        }
+    }
+
+    /// By rank.
+    pub fn standings(&self) -> impl Iterator<Item = Standing<'_>> {
+        self.ranks.iter().map(|rank| match (&rank.testimony, rank.progress) {
+            (Some(testimony), _) => Standing::Stalled(testimony),
+            _ if rank.exit.is_some() && rank.member.is_none() => Standing::Exited,
+            (_, Progress::Absent) => Standing::Free("has not called MPI_Init"),
+            (_, Progress::Finalized) => Standing::Free("has finalized"),
+            _ => Standing::Free("is outside MPI, polls, or has only just begun to wait"),
+        })
+    }
+
+    /// Asks the stalled members whether they still are. If that fails, nothing is proved.
+    pub fn inquire(&self, inquiry: u64) {
+        for memory in self.rounds.iter().filter_map(|round| round.memory.as_ref()) {
+            let _ = post_inquiry(memory.as_fd(), inquiry);
+        }
+    }
+
+    pub fn has_had_member(&self) -> bool {
+        !self.rounds.is_empty()
     }
 
     /// Notes the end of a child, which may be a rank, an orphaned member or neither.

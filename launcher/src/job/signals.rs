@@ -6,7 +6,7 @@ use std::os::fd::{AsFd, BorrowedFd, FromRawFd, OwnedFd};
 use std::{io, mem, ptr};
 
 /// The signals that ask a job to end.
-pub const ENDING: [Signal; 4] = [Signal::INT, Signal::TERM, Signal::HUP, Signal::QUIT];
+const ENDING: [Signal; 4] = [Signal::INT, Signal::TERM, Signal::HUP, Signal::QUIT];
 /// The signals that mean whatever the program says they mean.
 const NOTIFYING: [Signal; 3] = [Signal::USR1, Signal::USR2, Signal::ALARM];
 
@@ -57,12 +57,12 @@ impl Mask {
 
 impl Signals {
     /// Takes over `SIGCHLD` and the signals to pass on, except those that are being ignored, as
-    /// under `nohup`.
+    /// under `nohup`. `SIGQUIT` is always taken: a script's `&` ignores it, and it also asks for a report.
     pub fn intercept() -> io::Result<Self> {
         // SAFETY: the default action runs no code. Were SIGCHLD ignored, statuses would be lost.
         unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
         let passed = ENDING.into_iter().chain(NOTIFYING).filter(|&signal| !is_ignored(signal));
-        let mask = Mask::of(passed.chain([Signal::CHILD]));
+        let mask = Mask::of(passed.chain([Signal::CHILD, Signal::QUIT]));
         let original = mask.apply(libc::SIG_BLOCK);
         // SAFETY: the pointer is to an initialised set.
         match unsafe { libc::signalfd(-1, &raw const mask.0, libc::SFD_CLOEXEC) } {
@@ -116,6 +116,11 @@ fn is_ignored(signal: Signal) -> bool {
         libc::sigaction(signal.as_raw(), ptr::null(), &raw mut action);
         action.sa_sigaction == libc::SIG_IGN
     }
+}
+
+/// An ending signal that was being ignored when `mpiexec` started asks for nothing.
+pub fn asks_to_end(signal: Signal) -> bool {
+    ENDING.contains(&signal) && !is_ignored(signal)
 }
 
 /// The exit status by which shells report death by signal `number`.

@@ -9,6 +9,7 @@ use crate::options::Settings;
 use crate::output::Output;
 use crate::plan::{Plan, Program};
 use runnel::bootstrap::{FOREIGN_VARIABLES, RANK_VARIABLE, SOCKET_VARIABLE, USHER_VARIABLE};
+use runnel::shortage::{explain, explain_start};
 use rustix::io::fcntl_dupfd_cloexec;
 use rustix::process::{self, Pid, Resource, Rlimit, Signal};
 use rustix::stdio;
@@ -42,7 +43,9 @@ impl Starter {
     pub fn new(settings: &Settings, mask: Mask) -> Result<Self> {
         let processors = || thread::available_parallelism().map_or(1, |count| count.get() as u32);
         Ok(Self {
-            output: Output::new(settings.label).cannot("prepare for the ranks' output")?,
+            output: Output::new(settings.label)
+                .map_err(explain)
+                .cannot("prepare for the ranks' output")?,
             universe: if settings.slots > 0 { settings.slots } else { processors() },
             mask,
             descriptor_limit: process::getrlimit(Resource::Nofile),
@@ -88,6 +91,7 @@ impl Starter {
                 let (stdout, stderr) = self
                     .output
                     .connect(job, rank)
+                    .map_err(explain)
                     .cannot(format_args!("create pipes for rank {rank}"))?;
                 // Rank 0 keeps the very file, so input that it leaves unread is still there afterwards.
                 let stdin = ((job, rank) != (0, 0)).then_some(&null);
@@ -186,7 +190,7 @@ fn cannot_start(program: &Program, mut cause: io::Error) -> Failure {
     if cause.kind() == io::ErrorKind::NotFound && program.file.exists() {
         cause = io::Error::new(cause.kind(), "the interpreter or loader that it names is missing");
     }
-    Failure::cannot_run(&program.name, &cause)
+    Failure::cannot_run(&program.name, &explain_start(cause))
 }
 
 fn report_binding(rank: u32, processors: Option<&CpuSet>) {

@@ -2,6 +2,7 @@
 
 use super::ending::{Ending, GRACE};
 use super::family::{Caller, Family};
+use super::hangs::HangWatch;
 use super::signals::{self, Signals};
 use super::spawn::Starter;
 use super::{Start, processes};
@@ -15,7 +16,10 @@ use std::collections::BTreeSet;
 use std::io::{PipeReader, Read};
 use std::os::fd::AsFd;
 use std::process::ExitCode;
-use std::time::Instant;
+use std::time::{Duration, Instant};
+
+/// How often programs behind wrappers are looked for.
+const ROUNDS: Duration = Duration::from_millis(50);
 
 struct Supervisor<'a> {
     signals: &'a Signals,
@@ -23,6 +27,7 @@ struct Supervisor<'a> {
     relay: Option<PipeReader>,
     family: Family,
     ending: Ending,
+    hangs: HangWatch,
     /// Parents whose requests came too late. Left unanswered, they add no error to the first.
     unanswered: Vec<Connection>,
 }
@@ -56,8 +61,14 @@ pub fn supervise(start: Start<'_>, signals: &Signals, relay: PipeReader) -> Resu
         })
         .inspect_err(|_| processes::kill_and_reap_descendants())?;
 
-    let mut supervisor =
-        Supervisor { signals, relay: Some(relay), family, ending, unanswered: Vec::new() };
+    let mut supervisor = Supervisor {
+        signals,
+        relay: Some(relay),
+        family,
+        ending,
+        hangs: HangWatch::default(),
+        unanswered: Vec::new(),
+    };
     if supervisor.family.is_empty() {
         processes::kill_and_reap_descendants();
     } else if let Err(failure) = supervisor.watch() {
@@ -79,14 +90,14 @@ pub fn supervise(start: Start<'_>, signals: &Signals, relay: PipeReader) -> Resu
 impl Supervisor<'_> {
     /// Runs until the jobs have no process left.
     fn watch(&mut self) -> Result<()> {
+        let mut next_round = None;
         while !self.ending.has_given_up() {
+            let deadline = self.ending.deadline().into_iter().chain(next_round).min();
             let watched = (self.relay.iter().map(|relay| (Event::Relay, relay.as_fd())))
                 .chain([(Event::Signal, self.signals.as_fd())])
                 .chain(self.family.connections().map(|(caller, it)| (Event::Call(caller), it)));
             let (mut has_children, mut with_newcomers) = (true, BTreeSet::new());
-            for event in
-                wait::readable(watched, self.ending.deadline()).cannot("wait for the ranks")?
-            {
+            for event in wait::readable(watched, deadline).cannot("wait for the ranks")? {
                 match event {
                     Event::Relay => self.pass_on_signal(),
                     Event::Signal => has_children = self.take_signal()?,
@@ -103,6 +114,9 @@ impl Supervisor<'_> {
                     }
                 }
             }
+            if next_round.is_none_or(|due| due <= Instant::now()) {
+                next_round = self.family.check_wrapped_members().then(|| Instant::now() + ROUNDS);
+            }
             if !self.ending.has_begun() {
                 self.family.settle();
             }
@@ -110,18 +124,25 @@ impl Supervisor<'_> {
             if !has_children {
                 break;
             }
+            self.hangs.examine(&self.family, &mut self.ending);
             self.ending.advance(&self.family);
+            self.hangs.show_if_timed_out(&self.family, &self.ending);
         }
         Ok(())
     }
 
     fn pass_on_signal(&mut self) {
-        match self.next_relayed() {
+        let signal = self.next_relayed();
+        if signal == Some(Signal::QUIT) {
+            self.hangs.show_on_request(&self.family);
+        }
+        match signal {
             // As from a terminal, these reach wrappers and their children alike.
-            Some(signal) if signals::ENDING.contains(&signal) => {
+            Some(signal) if signals::asks_to_end(signal) => {
                 processes::signal(self.family.processes(), signal);
                 self.ending.request(signal, &self.family);
             }
+            Some(Signal::QUIT) => {}
             // These would kill a wrapper that does not expect them.
             Some(signal) => processes::signal(self.family.programs(), signal),
             None => self.ending.kill(&self.family),
@@ -140,7 +161,10 @@ impl Supervisor<'_> {
     /// Handles one of this process's own signals, and returns whether it still has children.
     fn take_signal(&mut self) -> Result<bool> {
         let received = self.signals.next().cannot("read a signal")?;
-        if received.is_from_keyboard {
+        if received.is_from_keyboard && signals::asks_to_end(received.signal) {
+            if received.signal == Signal::QUIT {
+                self.hangs.show_on_request(&self.family);
+            }
             self.ending.request(received.signal, &self.family);
         }
         loop {
@@ -186,11 +210,10 @@ impl Supervisor<'_> {
                 None => return Ok(false),
                 Some(None) => return Ok(true),
                 Some(Some(Event::Signal)) => {
-                    self.signals.next().cannot("read a signal")?.is_from_keyboard
+                    let received = self.signals.next().cannot("read a signal")?;
+                    received.is_from_keyboard && signals::asks_to_end(received.signal)
                 }
-                Some(Some(_)) => {
-                    self.next_relayed().is_none_or(|signal| signals::ENDING.contains(&signal))
-                }
+                Some(Some(_)) => self.next_relayed().is_none_or(signals::asks_to_end),
             };
             if must_end {
                 deadline = deadline.into_iter().chain([Instant::now() + GRACE]).min();

@@ -6,13 +6,12 @@
 use super::elf::{self, Dynamic};
 use super::names::{self, Abi};
 use crate::plan::Surroundings;
-use crate::search::same_file;
 use std::cell::LazyCell;
 use std::collections::{HashSet, VecDeque};
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{self, Path, PathBuf};
-use std::{env, fs};
+use std::{env, fmt, fs};
 
 /// How one program comes by MPI.
 pub struct Linkage {
@@ -20,16 +19,21 @@ pub struct Linkage {
     pub abi: Abi,
     /// The name under which MPI is first asked for.
     pub name: OsString,
-    /// The file that the name leads to, where that can be told.
-    file: Option<PathBuf>,
+    /// The library that asks, unless the program does.
+    pub library: Option<PathBuf>,
+    /// The file that the name leads to.
+    pub found: Option<(PathBuf, Route)>,
+    /// False if the loader may find another.
+    pub is_certain: bool,
     /// The libraries whose symbols take precedence over MPI's.
     ahead: Vec<PathBuf>,
 }
 
 impl Linkage {
-    /// Whether the program is sure to load `library` as its MPI.
-    pub fn reaches(&self, library: &Path) -> bool {
-        self.file.as_ref().is_some_and(|file| same_file(file, library))
+    /// Whether the program is sure to load the `library` in `directory` as its MPI.
+    pub fn reaches(&self, library: &str, directory: &Path) -> bool {
+        let is_it = |(file, _): &(PathBuf, _)| names::is_installed_as(library, directory, file);
+        self.is_certain && self.found.as_ref().is_some_and(is_it)
     }
 
     pub fn profilers(&self) -> impl Iterator<Item = PathBuf> {
@@ -40,6 +44,30 @@ impl Linkage {
     pub fn has_address_sanitizer(&self) -> bool {
         let mut names = self.ahead.iter().filter_map(|file| file.file_name()?.to_str());
         names.any(|name| name.starts_with("libasan.") || name.starts_with("libclang_rt.asan"))
+    }
+}
+
+/// What leads the loader to a library.
+#[derive(Clone, Copy)]
+pub enum Route {
+    Preload,
+    WholePath,
+    Rpath,
+    LibraryPath,
+    Runpath,
+    System,
+}
+
+impl fmt::Display for Route {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Preload => "LD_PRELOAD",
+            Self::WholePath => "the path that it was linked with",
+            Self::Rpath => "an RPATH, which outranks LD_LIBRARY_PATH",
+            Self::LibraryPath => "LD_LIBRARY_PATH",
+            Self::Runpath => "a RUNPATH",
+            Self::System => "the system's directories",
+        })
     }
 }
 
@@ -54,16 +82,18 @@ pub struct Loader<'a> {
     directory: &'a Path,
     library_path: Vec<PathBuf>,
     system_path: LazyCell<Vec<PathBuf>>,
-    has_preload: bool,
+    preload: OsString,
 }
 
 impl<'a> Loader<'a> {
     pub fn new(surroundings: &'a Surroundings) -> Self {
+        // Splitting an empty list would give the current directory.
+        let library_path = Some(surroundings.get("LD_LIBRARY_PATH")).filter(|it| !it.is_empty());
         Self {
             directory: &surroundings.directory,
-            library_path: env::split_paths(&surroundings.get("LD_LIBRARY_PATH")).collect(),
+            library_path: library_path.iter().flat_map(env::split_paths).collect(),
             system_path: LazyCell::new(system_path),
-            has_preload: !surroundings.get("LD_PRELOAD").is_empty(),
+            preload: surroundings.get("LD_PRELOAD"),
         }
     }
 
@@ -88,11 +118,12 @@ impl<'a> Loader<'a> {
                     let has_token =
                         first.iter().any(|entry| entry.as_os_str().as_bytes().contains(&b'$'));
                     // The user's preloads ask for their libraries right after the program does.
-                    let may_be_overtaken = self.has_preload && file != start;
-                    let file = found.filter(|_| !has_token && !may_be_overtaken);
-                    return Some(Linkage { program: program.into(), abi, name, file, ahead });
+                    let may_be_overtaken = !self.preload.is_empty() && file != start;
+                    let is_certain = !has_token && !may_be_overtaken;
+                    let (program, library) = (program.into(), (file != start).then_some(file));
+                    return Some(Linkage { program, abi, name, library, found, is_certain, ahead });
                 }
-                if let Some(file) = found {
+                if let Some((file, _)) = found {
                     ahead.push(file.clone());
                     queue.push_back(Requester { file, inherited: rpaths.clone() });
                 }
@@ -101,15 +132,35 @@ impl<'a> Loader<'a> {
         None
     }
 
-    fn find(&self, name: &OsStr, rpath: &[PathBuf], runpath: &[PathBuf]) -> Option<PathBuf> {
+    /// The first MPI in `LD_PRELOAD`, whose functions take the place of any other's.
+    pub fn preloaded_mpi(&self) -> Option<(PathBuf, Route)> {
+        let entries = self.preload.as_bytes().split(|byte| b": ".contains(byte));
+        let mut libraries = entries.map(OsStr::from_bytes).filter(|it| names::abi(it).is_some());
+        libraries.find_map(|name| Some((self.open(name)?, Route::Preload)))
+    }
+
+    /// The file that `dlopen` would take, for a caller with no paths of its own.
+    pub fn open(&self, name: &OsStr) -> Option<PathBuf> {
+        self.find(name, &[], &[]).map(|(file, _)| file).filter(|file| file.is_file())
+    }
+
+    fn find(
+        &self,
+        name: &OsStr,
+        rpath: &[PathBuf],
+        runpath: &[PathBuf],
+    ) -> Option<(PathBuf, Route)> {
         if name.as_bytes().contains(&b'/') {
-            return Some(self.directory.join(name));
+            return Some((self.directory.join(name), Route::WholePath));
         }
-        let look_in = |entry: &PathBuf| {
-            Some(self.directory.join(entry).join(name)).filter(|file| file.is_file())
+        let look_in = |entries: &[PathBuf], route| {
+            let mut files = entries.iter().map(|entry| self.directory.join(entry).join(name));
+            Some((files.find(|file| file.is_file())?, route))
         };
-        (rpath.iter().chain(&self.library_path).chain(runpath).find_map(look_in))
-            .or_else(|| self.system_path.iter().find_map(look_in))
+        look_in(rpath, Route::Rpath)
+            .or_else(|| look_in(&self.library_path, Route::LibraryPath))
+            .or_else(|| look_in(runpath, Route::Runpath))
+            .or_else(|| look_in(&self.system_path, Route::System))
     }
 }
 

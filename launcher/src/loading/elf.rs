@@ -52,25 +52,46 @@ pub fn dynamic(path: &Path) -> Option<Dynamic> {
     Some(Dynamic { needed: strings(elf::DT_NEEDED).collect(), rpath, runpath })
 }
 
+/// Whether the file needs libraries, yet names no loader to start it with.
+pub fn is_library(path: &Path) -> bool {
+    let names_loader = || {
+        let file = &open(path)?;
+        let segments = Header::parse(file).ok()?.program_headers(NativeEndian, file).ok()?;
+        Some(segments.iter().any(|segment| segment.p_type(NativeEndian) == elf::PT_INTERP))
+    };
+    names_loader() == Some(false) && dynamic(path).is_some_and(|it| !it.needed.is_empty())
+}
+
 /// Whether a library intercepts MPI: it defines a C function of MPI, but not its `PMPI_` twin.
 pub fn is_profiler(path: &Path) -> Option<bool> {
-    let file = &open(path)?;
-    let sections = Header::parse(file).ok()?.sections(NativeEndian, file).ok()?;
-    let symbols = sections.symbols(NativeEndian, file, elf::SHT_DYNSYM).ok()?;
-    // In one read: a large library has tens of thousands of names.
-    let header = sections.section(symbols.string_section()).ok()?;
-    let (start, size) = (header.sh_offset.get(NativeEndian), header.sh_size.get(NativeEndian));
-    let table = StringTable::new(file.read_bytes_at(start, size).ok()?, 0, size);
-
-    let defined: Vec<&[u8]> = (symbols.iter().filter(|symbol| !symbol.is_undefined(NativeEndian)))
-        .filter_map(|symbol| symbol.name(NativeEndian, table).ok())
-        .filter(|name| name.starts_with(b"MPI") || name.starts_with(b"PMPI"))
-        .collect();
+    let defined = mpi_definitions(path, elf::SHT_DYNSYM)?;
     Some(defined.iter().any(|name| {
         (name.starts_with(b"MPI_") || name.starts_with(b"MPIX_"))
             && name.iter().any(u8::is_ascii_lowercase)
             && !defined.iter().any(|twin| twin.strip_prefix(b"P") == Some(name))
     }))
+}
+
+/// Whether an MPI has been linked into the file. Stripping may hide that.
+pub fn contains_mpi(path: &Path) -> bool {
+    let tables = [elf::SHT_SYMTAB, elf::SHT_DYNSYM].into_iter();
+    tables.filter_map(|kind| mpi_definitions(path, kind)).flatten().any(|name| name == b"PMPI_Init")
+}
+
+/// The names like MPI's that a file defines in its symbol table of this kind.
+fn mpi_definitions(path: &Path, kind: u32) -> Option<Vec<Vec<u8>>> {
+    let file = &open(path)?;
+    let sections = Header::parse(file).ok()?.sections(NativeEndian, file).ok()?;
+    let symbols = sections.symbols(NativeEndian, file, kind).ok()?;
+    // In one read: a large library has tens of thousands of names.
+    let header = sections.section(symbols.string_section()).ok()?;
+    let (start, size) = (header.sh_offset.get(NativeEndian), header.sh_size.get(NativeEndian));
+    let table = StringTable::new(file.read_bytes_at(start, size).ok()?, 0, size);
+
+    let defined = (symbols.iter().filter(|symbol| !symbol.is_undefined(NativeEndian)))
+        .filter_map(|symbol| symbol.name(NativeEndian, table).ok())
+        .filter(|name| name.starts_with(b"MPI") || name.starts_with(b"PMPI"));
+    Some(defined.map(Vec::from).collect())
 }
 
 fn open(path: &Path) -> Option<ReadCache<File>> {

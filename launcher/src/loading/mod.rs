@@ -13,11 +13,14 @@ mod elf;
 mod mentions;
 mod names;
 
+pub use dependencies::{Linkage, Loader};
+pub use elf::{contains_mpi, is_library};
+pub use names::{Abi, is_installed_as};
+
 use crate::failure::{Failure, Result};
 use crate::installation::Installation;
 use crate::plan::{Program, Surroundings};
-use dependencies::{Linkage, Loader};
-use names::Abi;
+use runnel::config::spelling::{bare, nearest, suggestion};
 use std::ffi::OsString;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
@@ -34,15 +37,8 @@ pub fn arrange(
         return Ok(());
     }
 
-    let loader = Loader::new(&program.surroundings);
-    let direct = loader.trace(&program.file);
-    let is_hidden = direct.is_none();
-    let found = compatible(match direct {
-        Some(linkage) => vec![linkage],
-        None => {
-            mentions::executables(program).iter().filter_map(|file| loader.trace(file)).collect()
-        }
-    })?;
+    let (linkages, is_hidden) = linkages(program);
+    let found = compatible(linkages)?;
     if let Some(missing) =
         found.iter().map(|(name, _)| libraries.join(name)).find(|it| !it.exists())
     {
@@ -52,7 +48,7 @@ pub fn arrange(
         )));
     }
 
-    let diverted = found.iter().find(|(name, linkage)| !linkage.reaches(&libraries.join(name)));
+    let diverted = found.iter().find(|(name, linkage)| !linkage.reaches(name, &libraries));
     let seen = diverted.or(found.first()).map(|&(name, _)| name);
     let chosen = chosen(&program.surroundings)?.filter(|_| is_hidden);
     let library = chosen.or(seen).unwrap_or(names::MPICH);
@@ -69,14 +65,34 @@ pub fn arrange(
     Ok(())
 }
 
+/// How `program` comes by MPI. If it links none, the flag is set, and these are of the programs that
+/// it seems to start.
+pub fn linkages(program: &Program) -> (Vec<Linkage>, bool) {
+    let loader = Loader::new(&program.surroundings);
+    if let Some(linkage) = loader.trace(&program.file) {
+        return (vec![linkage], false);
+    }
+    (mentions::executables(program).iter().filter_map(|file| loader.trace(file)).collect(), true)
+}
+
+/// Whether a library belongs to some installation of Runnel.
+pub fn is_runnel(library: &Path) -> bool {
+    let library = library.canonicalize().unwrap_or_default();
+    let directory = library.with_file_name("");
+    [names::MPICH, names::STANDARD].iter().any(|it| is_installed_as(it, &directory, &library))
+}
+
 /// The library that `RUNNEL_ABI` names, for a program whose needs cannot be seen.
-fn chosen(surroundings: &Surroundings) -> Result<Option<&'static str>> {
+pub fn chosen(surroundings: &Surroundings) -> Result<Option<&'static str>> {
     let value = surroundings.get("RUNNEL_ABI");
-    match value.as_bytes().trim_ascii().to_ascii_lowercase().as_slice() {
-        b"" => Ok(None),
-        b"mpich" => Ok(Some(names::MPICH)),
-        b"standard" => Ok(Some(names::STANDARD)),
-        _ => Err(Failure::usage(format!("RUNNEL_ABI is {value:?}, but must be mpich or standard"))),
+    match bare(&value.to_string_lossy()).to_ascii_lowercase().as_str() {
+        "" => Ok(None),
+        "mpich" => Ok(Some(names::MPICH)),
+        "standard" => Ok(Some(names::STANDARD)),
+        typed => Err(Failure::usage(format!(
+            "RUNNEL_ABI is {value:?}, but must be mpich or standard{}",
+            suggestion(nearest(typed, ["mpich", "standard"]))
+        ))),
     }
 }
 

@@ -1,6 +1,8 @@
 //! What a library's name says about the MPI inside it.
 
+use crate::search::same_file;
 use std::ffi::OsStr;
+use std::fmt;
 use std::path::Path;
 
 /// Runnel's libraries, by the names to preload. These have no directory, because `LD_PRELOAD` cannot
@@ -8,12 +10,31 @@ use std::path::Path;
 pub const MPICH: &str = "librunnel.so.0";
 pub const STANDARD: &str = "librunnel_abi.so.0";
 
+/// Whether `file` is that `library` of the installation whose libraries are in `directory`. A wheel
+/// cannot hold links, so there each of the library's names is a file of its own.
+pub fn is_installed_as(library: &str, directory: &Path, file: &Path) -> bool {
+    let others: &[&str] =
+        if library == MPICH { &["libmpi.so.12", "libmpich.so.12"] } else { &["libmpi_abi.so.1"] };
+    directory.join(library).exists()
+        && others.iter().chain([&library]).any(|name| same_file(&directory.join(name), file))
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Abi {
     /// One that Runnel has, in the library of this name.
     Ours(&'static str),
     /// That of the named MPI.
     Other(&'static str),
+}
+
+impl fmt::Display for Abi {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match *self {
+            Self::Ours(MPICH) => "MPICH's ABI",
+            Self::Ours(_) => "the standard ABI",
+            Self::Other(name) => name,
+        })
+    }
 }
 
 /// The ABI of the MPI library that a `DT_NEEDED` entry names, if it names one.

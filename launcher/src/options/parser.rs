@@ -9,7 +9,7 @@ use crate::failure::{Failure, Result};
 use runnel::bootstrap::UNIVERSE_VARIABLE;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::{env, mem};
 
 pub fn parse(mut words: impl Iterator<Item = OsString>) -> Result<Invocation> {
@@ -93,6 +93,11 @@ impl Parser {
                 self.settings.report_bindings = true;
                 self.spread.untranslatable.get_or_insert(spelling.into());
             }
+            Meaning::Profile => self.shared_variables.push(("RUNNEL_PROFILE".into(), "on".into())),
+            Meaning::Trace => {
+                self.shared_variables.push(("RUNNEL_TRACE".into(), values.output_file()?.into()));
+            }
+            Meaning::Check => self.shared_variables.push(("RUNNEL_CHECK".into(), "on".into())),
             Meaning::NoPreload => self.settings.no_preload = true,
             Meaning::BindTo => {
                 self.settings.binding = values.parse(values::binding)?;
@@ -178,6 +183,17 @@ impl Values<'_> {
 
     fn parse<T>(&mut self, parse: fn(&str) -> Result<T, Expected>) -> Result<T> {
         interpret(self.spelling, &self.next()?, parse)
+    }
+
+    /// Absolute, so that it means the same in the ranks' directory.
+    fn output_file(&mut self) -> Result<PathBuf> {
+        let name = self.next()?;
+        // With the value left out, the next option would be taken for it.
+        let is_name = name.to_str().is_some_and(|name| !name.starts_with('-'));
+        path::absolute(&name).ok().filter(|_| is_name).ok_or_else(|| {
+            let spelling = self.spelling;
+            Failure::usage(format!("{spelling} is {name:?}, but must be a file's name in UTF-8"))
+        })
     }
 
     /// `NAME VALUE` or `NAME=VALUE`.

@@ -12,6 +12,9 @@ pub enum Meaning {
     MapBy,
     ReportBindings,
     Timeout,
+    Profile,
+    Trace,
+    Check,
     NoPreload,
     Hosts,
     HostFile,
@@ -44,9 +47,9 @@ const fn entry(
 }
 
 #[rustfmt::skip]
-const OPTIONS: [Entry; 17] = {
+const OPTIONS: &[Entry] = {
     use Meaning::*;
-    [
+    &[
         entry(Ranks, "-n -np -c", "N", "Start N ranks of this program (default 1)"),
         entry(Variable, "-env", "NAME VALUE", "Set a variable for this program"),
         entry(GlobalVariable, "-genv", "NAME VALUE", "Set a variable for every program"),
@@ -57,6 +60,9 @@ const OPTIONS: [Entry; 17] = {
         entry(MapBy, "--map-by", "POLICY", "Take PE=N and ppr:N:node from POLICY"),
         entry(ReportBindings, "--report-bindings", "", "Print each rank's processors"),
         entry(Timeout, "--timeout", "SECONDS", "End the job after SECONDS, with status 124"),
+        entry(Profile, "--profile", "", "Print calls, bytes and waiting time at the end"),
+        entry(Trace, "--trace", "FILE", "Write a timeline that Perfetto opens"),
+        entry(Check, "--check", "", "Check the program's use of MPI"),
         entry(NoPreload, "--no-preload", "", "Set the library path and nothing else"),
         entry(Hosts, "-H -host -hosts", "LIST", "Hosts, as NAME[:SLOTS],..."),
         entry(HostFile, "-f -hostfile -machinefile", "FILE", "The same, from a file"),

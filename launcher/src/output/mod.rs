@@ -10,6 +10,7 @@ mod pipe;
 use crate::wait;
 use outlet::{Arrival, Entrance, Outlet};
 use pipe::Pipe;
+use runnel::shortage::explain_start;
 use rustix::event::{PollFd, PollFlags};
 use rustix::stdio::{stderr, stdout};
 use std::io;
@@ -59,6 +60,18 @@ impl Output {
         Ok((output.writer, errors.writer))
     }
 
+    /// Writes `mpiexec`'s own lines among the ranks' errors, and does not wait for a slow reader.
+    pub fn announce(&self, text: &str) -> io::Result<()> {
+        let Pipe { reader, writer } = Pipe::open(None)?;
+        // Where a pipe cannot be made to hold it all, the end is lost.
+        let _ = rustix::pipe::fcntl_setpipe_size(&writer, text.len());
+        rustix::io::ioctl_fionbio(&writer, true)?;
+        rustix::io::write(&writer, text.as_bytes())?;
+        let arrival = Arrival { pipe: reader, label: String::new(), reads_input: false };
+        self.entrances[self.entrances.len() - 1].add(arrival);
+        Ok(())
+    }
+
     pub fn start(&mut self) -> io::Result<Forwarder> {
         let (bell, threads_bell) = UnixStream::pair()?;
         let threads_bell = Arc::new(threads_bell);
@@ -70,7 +83,11 @@ impl Output {
                 outlet.forward(bell.as_fd(), || epilogue.get().filter(|_| index == last).cloned())
             })
         });
-        Ok(Forwarder { threads: threads.collect::<io::Result<_>>()?, bell, epilogue })
+        Ok(Forwarder {
+            threads: threads.collect::<io::Result<_>>().map_err(explain_start)?,
+            bell,
+            epilogue,
+        })
     }
 }
 

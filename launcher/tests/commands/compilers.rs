@@ -1,4 +1,4 @@
-//! `mpicc` and `mpicxx`.
+//! The compiler wrappers.
 
 use crate::loading;
 use crate::support::Site;
@@ -69,4 +69,18 @@ fn the_compiler_can_be_chosen() {
     site.run("mpicc -cc=absent a.c").assert_ends(127, "cannot run \"absent\"");
     site.run("mpicc -cc= a.c").assert_ends(2, "name is empty");
     site.run("MPICH_CC=mpicc mpicc a.c").assert_ends(2, "is this wrapper itself");
+}
+
+#[test]
+fn fortran_needs_its_bindings() {
+    let site = Site::new();
+    site.run("mpifort a.f90").assert_ends(1, "no Fortran bindings; install gfortran");
+    site.run("mkdir 'the prefix/lib' && touch 'the prefix/lib/libmpifort.so.12'").output();
+    let shown = site.run("mpifort -show a.f90").output();
+    assert!(shown.starts_with("gfortran -I") && shown.ends_with(" -lmpifort -lmpi\n"), "{shown}");
+    for line in ["MPICH_FC=one RUNNEL_FC=two mpifort", "RUNNEL_FC=one mpifort -f90=two"] {
+        let shown = site.run(&format!("{line} -show")).output();
+        assert!(shown.starts_with("two -I") && !shown.contains(" -f"), "{line}: {shown}");
+    }
+    site.run("mpifort -mpi-abi a.f90").assert_ends(2, "only for MPICH's ABI");
 }

@@ -81,6 +81,31 @@ fn no_process_outlives_a_failed_job() {
 }
 
 #[test]
+fn a_rank_that_handles_sigterm_may_but_cannot_stay() {
+    let site = Site::new();
+    site.script("handler", "trap 'echo saved' TERM; echo $$; echo > ready; while :; do :; done");
+    let outcome = site.run("mkfifo ready; mpiexec ./handler : sh -c 'read line < ready; exit 3'");
+    outcome.assert_ends(3, "rank 1 exited with status 3");
+    assert!(is_gone(pids(outcome.stdout.strip_suffix("saved\n").expect("the handler's line"))[0]));
+}
+
+/// Were both killed at the end of the grace, the handler would never see the other go.
+#[test]
+fn a_rank_that_ignores_sigterm_gets_no_grace() {
+    let site = Site::new();
+    site.script("deaf", "trap '' TERM; echo $$ > pid; exec sleep 100");
+    site.script(
+        "handler",
+        "read deaf < pid; trap 'while kill -0 $deaf 2>&-; do :; done; echo gone; exit' TERM
+        echo > ready; while :; do :; done",
+    );
+    let line = "mkfifo pid ready; mpiexec ./deaf : ./handler : sh -c 'read line < ready; exit 3'";
+    let outcome = site.run(line);
+    outcome.assert_ends(3, "rank 2 exited with status 3");
+    assert_eq!(outcome.stdout, "gone\n");
+}
+
+#[test]
 fn after_success_stragglers_may_finish_but_not_stay() {
     let site = Site::new();
     let line = "mpiexec sh -c '(while kill -0 $$ 2>&-; do :; done; echo late) &'";

@@ -3,10 +3,10 @@
 
 use crate::support::Site;
 
-const PROGRAM: &str = "$SOURCES/program.c $SOURCES/solver.c";
-const SHARED: &str = "-shared -fPIC";
-const RPATH: &str = "-Wl,--disable-new-dtags,-rpath,'$ORIGIN/mpich:$ORIGIN/the tools'";
-const RUNPATH: &str = "-Wl,--enable-new-dtags,-rpath,'$ORIGIN/mpich:$ORIGIN/the tools'";
+pub const PROGRAM: &str = "$SOURCES/program.c $SOURCES/solver.c";
+pub const SHARED: &str = "-shared -fPIC";
+pub const RPATH: &str = "-Wl,--disable-new-dtags,-rpath,'$ORIGIN/mpich:$ORIGIN/the tools'";
+pub const RUNPATH: &str = "-Wl,--enable-new-dtags,-rpath,'$ORIGIN/mpich:$ORIGIN/the tools'";
 
 /// A site with stand-ins for Runnel, MPICH and a profiler.
 pub fn site() -> Site {
@@ -23,13 +23,13 @@ pub fn site() -> Site {
     site
 }
 
-fn library(site: &Site, name: &str, directory: &str, soname: &str) {
+pub fn library(site: &Site, name: &str, directory: &str, soname: &str) {
     let flags = format!("{SHARED} -DNAME='\"{name}\"' -Wl,-soname,{soname} $SOURCES/library.c");
     compile(site, &format!("'{directory}/{soname}'"), &flags);
     site.run(&format!("ln -s {soname} '{directory}/libmpi.so'")).output();
 }
 
-fn compile(site: &Site, name: &str, flags: &str) {
+pub fn compile(site: &Site, name: &str, flags: &str) {
     let common = "-Wall -Wextra -Werror -L'the tools' -Wl,-rpath-link,mpich";
     site.run(&format!("cc {common} -o {name} {flags}")).output();
 }

@@ -24,6 +24,8 @@ impl Site {
             env!("CARGO_BIN_EXE_mpiexec"),
             env!("CARGO_BIN_EXE_mpicc"),
             env!("CARGO_BIN_EXE_mpicxx"),
+            env!("CARGO_BIN_EXE_mpifort"),
+            env!("CARGO_BIN_EXE_runnel"),
             env!("CARGO_BIN_EXE_fake-rank"),
         ] {
             // A symbolic link would lead the command back to Cargo's directory.

@@ -1,6 +1,7 @@
 //! Stands in for an MPI program: it joins its job, then takes the steps given as arguments.
 
 use runnel::bootstrap::{Membership, join};
+use runnel::error::Call;
 use std::fs::File;
 use std::os::unix::fs::MetadataExt;
 use std::process::{self, Command};
@@ -9,7 +10,7 @@ use std::{env, thread};
 
 fn main() {
     let Membership { rank, size, application, memory, launcher, .. } =
-        join().unwrap_or_else(|error| {
+        join(&Call { name: "MPI_Init" }).unwrap_or_else(|error| {
             eprintln!("{error}");
             process::exit(99)
         });

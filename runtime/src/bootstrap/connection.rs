@@ -1,6 +1,7 @@
 //! One end of the socket between a rank and its launcher.
 
 use super::message::{PACKET_LIMIT, Reply, Request, unintelligible};
+use crate::shortage::explain;
 use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::io::retry_on_intr;
 use rustix::net::{
@@ -30,12 +31,9 @@ impl Connection {
 
     /// Both ends of a new connection, of which the second is for a child to inherit.
     pub(super) fn pair() -> io::Result<(Self, OwnedFd)> {
-        let (ours, theirs) = net::socketpair(
-            AddressFamily::UNIX,
-            SocketType::SEQPACKET,
-            SocketFlags::CLOEXEC,
-            None,
-        )?;
+        let (ours, theirs) =
+            net::socketpair(AddressFamily::UNIX, SocketType::SEQPACKET, SocketFlags::CLOEXEC, None)
+                .map_err(explain)?;
         Ok((Self::authenticate(ours)?, theirs))
     }
 
@@ -76,7 +74,8 @@ impl Connection {
         if packet.len() <= PACKET_LIMIT {
             return self.send(&packet, &[]);
         }
-        let mut rest = File::from(memfd_create("runnel-request", MemfdFlags::CLOEXEC)?);
+        let mut rest =
+            File::from(memfd_create("runnel-request", MemfdFlags::CLOEXEC).map_err(explain)?);
         rest.write_all(&packet[PACKET_LIMIT..])?;
         rest.rewind()?;
         self.send(&packet[..PACKET_LIMIT], &[rest.as_fd()])
@@ -100,7 +99,8 @@ impl Connection {
             control.push(SendAncillaryMessage::ScmRights(descriptors));
         }
         let data = [IoSlice::new(packet)];
-        retry_on_intr(|| net::sendmsg(&self.socket, &data, &mut control, SendFlags::NOSIGNAL))?;
+        retry_on_intr(|| net::sendmsg(&self.socket, &data, &mut control, SendFlags::NOSIGNAL))
+            .map_err(explain)?;
         Ok(())
     }
 
@@ -134,7 +134,7 @@ impl AsFd for Connection {
 }
 
 pub(super) fn packet_socket(flags: SocketFlags) -> io::Result<OwnedFd> {
-    Ok(net::socket_with(AddressFamily::UNIX, SocketType::SEQPACKET, flags, None)?)
+    net::socket_with(AddressFamily::UNIX, SocketType::SEQPACKET, flags, None).map_err(explain)
 }
 
 /// Not rustix's: its type cannot hold the pid 0 that the kernel gives for a hidden process.

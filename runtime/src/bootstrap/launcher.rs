@@ -3,6 +3,7 @@
 use super::foreign::Pmi;
 use crate::error;
 use crate::error::{Result, exit_now, flush_output};
+use crate::hang::Testimony;
 use std::sync::Arc;
 use std::{fmt, io};
 
@@ -19,6 +20,8 @@ pub(super) trait Protocol: fmt::Debug + Send + Sync {
 
     /// Does nothing unless the launcher lets a process take that back.
     fn set_resting(&self, _is_resting: bool) {}
+
+    fn testify(&self, _testimony: Option<Testimony>) {}
 
     /// Comes before an exit with status 1, which not every launcher takes to end the job.
     fn failed(&self) {
@@ -85,6 +88,16 @@ impl Launcher {
     /// it say so more than once. This may also follow [`finalized`](Self::finalized).
     pub fn set_resting(&self, is_resting: bool) {
         self.0.set_resting(is_resting);
+    }
+
+    /// Whether it watches for hangs, as only Runnel's `mpiexec` does.
+    pub fn hears_testimony(&self) -> bool {
+        self.socket().is_some()
+    }
+
+    /// Says what this process is stalled on, or with `None` that it no longer is. Any thread may.
+    pub fn testify(&self, testimony: Option<Testimony>) {
+        self.0.testify(testimony);
     }
 
     /// Asks the launcher to end the job with `code`. The caller then exits.

@@ -1,6 +1,7 @@
 //! The launcher's side of the handshake.
 
 use super::connection::{Connection, packet_socket};
+use crate::shortage::explain;
 use rustix::io::Errno;
 use rustix::net::{self, SocketAddrUnix, SocketFlags};
 use std::hash::{BuildHasher, RandomState};
@@ -51,7 +52,7 @@ impl Listener {
                 }
                 Err(Errno::AGAIN) => return Ok(None),
                 Err(Errno::INTR | Errno::CONNABORTED) => {}
-                Err(errno) => return Err(errno.into()),
+                Err(errno) => return Err(explain(errno)),
             }
         }
     }

@@ -3,8 +3,9 @@
 use super::{
     FOREIGN_VARIABLES, Family, Hosts, Launcher, SOCKET_VARIABLE, create_memory, foreign, native,
 };
+use crate::config::Mistakes;
 use crate::error;
-use crate::error::Result;
+use crate::error::{Call, Result, warn};
 use std::hash::{BuildHasher, RandomState};
 use std::os::fd::OwnedFd;
 use std::sync::Arc;
@@ -27,12 +28,19 @@ pub struct Membership {
 /// Joins the job that started this process, or makes a job of one rank if there is none.
 ///
 /// Under Runnel's `mpiexec` this waits for no other rank. Under another launcher it waits for all.
-pub fn join() -> Result<Membership> {
+///
+/// One of the ranks that have the same mistakes in their settings reports them, and a bad value ends
+/// the job. A process that runs alone finds its bad values as it reads them.
+pub fn join(call: &Call) -> Result<Membership> {
+    let mistakes = Mistakes::in_environment().found_by(call);
     let is_foreign = FOREIGN_VARIABLES.iter().any(|name| env::var_os(name).is_some());
     let joined = match env::var_os(SOCKET_VARIABLE) {
-        Some(name) if !is_foreign => native::join(&name)?,
-        _ => foreign::join()?,
+        Some(name) if !is_foreign => native::join(&name, &mistakes)?,
+        _ => foreign::join(&mistakes)?,
     };
+    if joined.is_none() {
+        mistakes.names.iter().for_each(warn);
+    }
     joined.map_or_else(alone, Ok)
 }
 

@@ -2,10 +2,11 @@
 
 use super::fields::{self, fixed};
 use super::{CARD_LIMIT, Order, Parent};
+use crate::hang::Testimony;
 use std::io;
 
 /// Comes first in every packet. Change it whenever the encoding changes.
-const VERSION: u32 = 3;
+const VERSION: u32 = 4;
 
 /// Every packet starts with four words: the version, its kind and two values. Bytes may follow.
 const HEADER: usize = 16;
@@ -21,6 +22,10 @@ pub enum Request {
     Finalized,
     /// It has begun a session since. Not answered.
     Resumed,
+    /// A thread has long been asleep in MPI. It replaces any earlier testimony. Not answered.
+    Stalled(Testimony),
+    /// That thread has woken. Not answered.
+    Stirred,
     /// The process called `MPI_Abort` and is about to exit. Not answered.
     Abort { code: i32 },
     /// Not answered.
@@ -29,6 +34,9 @@ pub enum Request {
     Fetch { rank: u32 },
     /// Answered by [`Reply::Released`], once every rank has asked.
     Fence,
+    /// For the right to report the mistakes that have this digest. Answered by [`Reply::Done`] the
+    /// first time in a job, and then by [`Reply::Taken`].
+    Claim { digest: u64 },
     /// Not for `mpiexec`: under another launcher, a rank asks a neighbour for their host's memory.
     Visit { rank: u32, secret: Vec<u8> },
     /// The only request on its connection. Answered by [`Reply::Done`] once every rank of the new
@@ -83,10 +91,13 @@ impl Request {
             Self::Join { rank } => pack(1, *rank, 0, &[]),
             Self::Finalized => pack(2, 0, 0, &[]),
             Self::Resumed => pack(30, 0, 0, &[]),
+            Self::Stalled(testimony) => pack(50, 0, 0, &testimony.encode()),
+            Self::Stirred => pack(51, 0, 0, &[]),
             Self::Abort { code } => pack(3, code.cast_unsigned(), 0, &[]),
             Self::Publish { card } => pack(7, 0, 0, card),
             Self::Fetch { rank } => pack(8, *rank, 0, &[]),
             Self::Fence => pack(9, 0, 0, &[]),
+            Self::Claim { digest } => pack(40, 0, 0, &digest.to_le_bytes()),
             Self::Visit { rank, secret } => pack(13, *rank, 0, secret),
             Self::Spawn(order) => pack(15, 0, 0, &order.encode()),
             Self::Examine(order) => pack(16, 0, 0, &order.encode()),
@@ -100,10 +111,15 @@ impl Request {
             ([VERSION, 1, rank, 0], []) => Ok(Self::Join { rank }),
             ([VERSION, 2, 0, 0], []) => Ok(Self::Finalized),
             ([VERSION, 30, 0, 0], []) => Ok(Self::Resumed),
+            ([VERSION, 50, 0, 0], testimony) => Testimony::decode(testimony).map(Self::Stalled),
+            ([VERSION, 51, 0, 0], []) => Ok(Self::Stirred),
             ([VERSION, 3, code, 0], []) => Ok(Self::Abort { code: code.cast_signed() }),
             ([VERSION, 7, 0, 0], card) => Ok(Self::Publish { card: card.into() }),
             ([VERSION, 8, rank, 0], []) => Ok(Self::Fetch { rank }),
             ([VERSION, 9, 0, 0], []) => Ok(Self::Fence),
+            ([VERSION, 40, 0, 0], digest) => {
+                Ok(Self::Claim { digest: u64::from_le_bytes(fixed(digest)?) })
+            }
             ([VERSION, 13, rank, 0], secret) => Ok(Self::Visit { rank, secret: secret.into() }),
             ([VERSION, 15, 0, 0], order) => Order::decode(order).map(Self::Spawn),
             ([VERSION, 16, 0, 0], order) => Order::decode(order).map(Self::Examine),
@@ -169,14 +185,14 @@ impl Reply {
     }
 }
 
-fn pack(kind: u32, first: u32, second: u32, card: &[u8]) -> Vec<u8> {
-    [[VERSION, kind, first, second].map(u32::to_le_bytes).as_flattened(), card].concat()
+fn pack(kind: u32, first: u32, second: u32, rest: &[u8]) -> Vec<u8> {
+    [[VERSION, kind, first, second].map(u32::to_le_bytes).as_flattened(), rest].concat()
 }
 
 fn unpack(packet: &[u8]) -> io::Result<([u32; 4], &[u8])> {
-    let (header, card) = packet.split_at_checked(HEADER).ok_or_else(unintelligible)?;
+    let (header, rest) = packet.split_at_checked(HEADER).ok_or_else(unintelligible)?;
     let (words, _) = header.as_chunks();
-    Ok((std::array::from_fn(|index| u32::from_le_bytes(words[index])), card))
+    Ok((std::array::from_fn(|index| u32::from_le_bytes(words[index])), rest))
 }
 
 pub(super) fn unintelligible() -> io::Error {
@@ -196,10 +212,13 @@ mod tests {
             Request::Join { rank: 7 },
             Request::Finalized,
             Request::Resumed,
+            Request::Stalled(Testimony::default()),
+            Request::Stirred,
             Request::Abort { code: -1 },
             Request::Publish { card: vec![0, 255, 10] },
             Request::Fetch { rank: 4 },
             Request::Fence,
+            Request::Claim { digest: u64::MAX - 1 },
             Request::Visit { rank: 3, secret: vec![9; 16] },
             Request::Spawn(Order::default()),
             Request::Examine(Order::default()),

@@ -15,8 +15,11 @@ mod exit;
 mod family;
 mod fields;
 mod foreign;
+#[cfg(all(test, not(loom)))]
+mod fuzz;
 mod hosts;
 mod launcher;
+mod lifeline;
 mod listener;
 mod member;
 mod message;
@@ -24,6 +27,7 @@ mod names;
 mod native;
 mod order;
 mod private;
+mod testimony;
 
 pub use connection::Connection;
 pub use exit::at_successful_exit;
@@ -31,12 +35,16 @@ pub use family::{Family, UNIVERSE_VARIABLE};
 pub use foreign::{FOREIGN_VARIABLES, USHER_OPTION, USHER_VARIABLE, abort_for_rank, usher_order};
 pub use hosts::{HostId, Hosts};
 pub use launcher::{CARD_LIMIT, Launcher};
+pub use lifeline::Lifeline;
 pub use listener::Listener;
 pub use member::{Membership, join};
 pub use message::{Reply, Request};
 pub use order::{Command, FamilyId, InitialHandler, Order, Parent, Variable};
 pub use private::PRIVATE_OPTION;
+pub(crate) use testimony::INQUIRY_PLACE;
+pub use testimony::post_inquiry;
 
+use crate::shortage::explain;
 use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::process::{PTracer, Pid, set_ptracer};
 use std::io;
@@ -52,7 +60,7 @@ const MEMORY_NAME: &str = "runnel";
 
 /// Creates a job's shared memory, empty: its ranks decide the size.
 pub fn create_memory() -> io::Result<OwnedFd> {
-    Ok(memfd_create(MEMORY_NAME, MemfdFlags::CLOEXEC)?)
+    memfd_create(MEMORY_NAME, MemfdFlags::CLOEXEC).map_err(explain)
 }
 
 /// Under Yama this lets the launcher's descendants, the other ranks, copy from this process.

@@ -4,10 +4,13 @@ use super::launcher::{Launcher, Protocol};
 use super::message::unintelligible;
 use super::{
     Connection, Family, Hosts, Membership, RANK_VARIABLE, Reply, Request, SOCKET_VARIABLE,
-    allow_single_copy,
+    allow_single_copy, lifeline,
 };
+use crate::config::Mistakes;
 use crate::error;
-use crate::error::Result;
+use crate::error::{Result, exit_now, flush_output};
+use crate::hang::Testimony;
+use crate::shortage::Limit;
 use parking_lot::Mutex;
 use std::ffi::OsStr;
 use std::mem::ManuallyDrop;
@@ -15,7 +18,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::{env, io};
 
 /// `name` is that of `mpiexec`'s socket. Returns `None` if this process is to run alone.
-pub(super) fn join(name: &OsStr) -> Result<Option<Membership>> {
+pub(super) fn join(name: &OsStr, mistakes: &Mistakes) -> Result<Option<Membership>> {
     let rank = rank_from_environment()?;
     let unreachable = |cause| {
         let name = name.display();
@@ -26,6 +29,9 @@ pub(super) fn join(name: &OsStr) -> Result<Option<Membership>> {
     match connection.await_reply().map_err(unreachable)? {
         (Reply::Welcome { size, application, universe, parent }, Some(memory)) => {
             allow_single_copy(connection.peer());
+            // Without it, only a launcher that is killed whole could leave this process behind.
+            let _ = lifeline::hold_on(name.as_bytes());
+            confess(&connection, mistakes).map_err(unreachable)?;
             let (connection, socket) = (ManuallyDrop::new(connection), name.as_bytes().into());
             let launcher = Some(Launcher::new(Line { connection, socket, turn: Mutex::new(()) }));
             let family = Family::new(name, parent, Some(universe), launcher.clone(), false);
@@ -41,7 +47,8 @@ pub(super) fn join(name: &OsStr) -> Result<Option<Membership>> {
         }
         (Reply::Welcome { .. }, None) => Err(error!(
             Other,
-            "rank {rank} has no descriptor left for the job's memory; raise `ulimit -n`"
+            "rank {rank} has no descriptor left for the job's memory; {}",
+            Limit::on_descriptors()
         )),
         (Reply::Taken, _) => Ok(None),
         (Reply::NoSuchRank { size }, _) => {
@@ -49,6 +56,21 @@ pub(super) fn join(name: &OsStr) -> Result<Option<Membership>> {
         }
         _ => Err(unreachable(unintelligible())),
     }
+}
+
+/// Reports the mistakes unless another rank does, and does not return if they are fatal.
+fn confess(connection: &Connection, mistakes: &Mistakes) -> io::Result<()> {
+    if mistakes.is_empty() {
+        return Ok(());
+    }
+    if connection.ask(Request::Claim { digest: mistakes.digest() })? == Reply::Done {
+        mistakes.report();
+    } else if mistakes.are_fatal() {
+        // An exit could end the job before the report is out. That rank's exit ends this wait.
+        flush_output();
+        let _ = connection.await_reply();
+    }
+    if mistakes.are_fatal() { exit_now(1) } else { Ok(()) }
 }
 
 fn rank_from_environment() -> Result<u32> {
@@ -107,6 +129,10 @@ impl Protocol for Line {
 
     fn set_resting(&self, is_resting: bool) {
         self.tell(if is_resting { Request::Finalized } else { Request::Resumed });
+    }
+
+    fn testify(&self, testimony: Option<Testimony>) {
+        self.tell(testimony.map_or(Request::Stirred, Request::Stalled));
     }
 
     fn failed(&self) {}

@@ -6,6 +6,7 @@
 use super::{Connection, Reply, Request, at_successful_exit};
 use crate::error::{flush_output, warn};
 use crate::installation::library_path;
+use crate::shortage::explain_start;
 use parking_lot::Mutex;
 use std::path::PathBuf;
 use std::process::{self, Child, Command};
@@ -30,7 +31,7 @@ impl PrivateLauncher {
         let mut command = Command::new(&file);
         // The children's environment travels in the order, and what it preloads is not for this.
         command.args([PRIVATE_OPTION, &process::id().to_string()]).env_remove("LD_PRELOAD");
-        match command.stdin(theirs).spawn() {
+        match command.stdin(theirs).spawn().map_err(explain_start) {
             Ok(process) => Ok(Self { connection, _process: Reaped(process) }),
             Err(cause) => Err(io::Error::other(format!("cannot run {file:?}: {cause}"))),
         }

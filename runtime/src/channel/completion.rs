@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::handle::Phase;
 use super::requests::{Attachment, Label, RequestId, Stage, Status};
-use super::{Channel, Plan, Request, Tally, aside, wait_until};
+use super::station::Visit;
+use super::{Channel, Plan, Request, Station, Subject, Tally, aside, wait_for};
 use crate::datatype::Buffer;
 use crate::error;
 use crate::error::{Call, Result};
@@ -34,6 +35,32 @@ impl Channel {
     }
 }
 
+/// A visit that finishes many of one station's requests.
+pub struct Harvest(Visit);
+
+impl Station {
+    #[inline(always)]
+    pub fn harvest(&'static self, call: &'static Call) -> Harvest {
+        Harvest(self.enter(call))
+    }
+}
+
+impl Harvest {
+    /// Finishes a complete request, if it is an ordinary one of this station with no error to report.
+    #[inline(always)]
+    pub fn finish(&mut self, request: Request, report: impl FnOnce(Status)) -> bool {
+        let Some(operation) = self.0.operation(request) else { return false };
+        let status = operation.status;
+        if operation.attachment.is_some() || status.is_truncated() {
+            return false;
+        }
+        // There is no attachment to drop.
+        mem::forget(self.0.take_back(request.id));
+        report(status);
+        true
+    }
+}
+
 impl Request {
     /// Advances the request's stream until it is complete, and finishes it.
     #[inline(always)]
@@ -47,7 +74,8 @@ impl Request {
     /// Out of line, so that a send that needs no wait stays short.
     #[inline(never)]
     pub fn await_completion(self, call: &'static Call) {
-        wait_until(call, &[self.station], || (!self.is_active()).then_some(()));
+        let subject = || Subject::Request(self);
+        wait_for(call, &[self.station], subject, || (!self.is_active()).then_some(()));
     }
 
     /// Ends a complete request, or makes it inactive if it is persistent.
@@ -66,20 +94,6 @@ impl Request {
             aside(move || drop(attachment));
         }
         completion
-    }
-
-    /// Like `finish`, for a caller that wants no status. Does nothing, and returns false, unless
-    /// the request is an ordinary one that has no error to report.
-    #[inline(always)]
-    pub fn finish_unseen(self, call: &'static Call) -> bool {
-        let mut visit = self.station.enter(call);
-        let operation = &visit.protocol.requests[self.id];
-        let is_plain = operation.attachment.is_none() && !operation.status.is_truncated();
-        if is_plain {
-            // There is no attachment to drop.
-            mem::forget(visit.take_back(self.id));
-        }
-        is_plain
     }
 
     /// What `finish` would return.

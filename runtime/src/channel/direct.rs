@@ -28,7 +28,7 @@ impl Station {
         if !protocol.is_quiet() {
             return None;
         }
-        for _ in 0..if self.engine.is_crowded() { 1 } else { SPINS } {
+        for spin in 0..SPINS {
             let glance = inbound.take_whole(
                 #[inline(always)]
                 |envelope, payload| {
@@ -41,7 +41,11 @@ impl Station {
             match glance {
                 Glance::Taken(status) => return Some(status),
                 Glance::Other => break,
-                Glance::Nothing => hint::spin_loop(),
+                Glance::Nothing if spin == 0 && self.engine.is_crowded() => break,
+                Glance::Nothing => {
+                    protocol.port.prepare();
+                    hint::spin_loop();
+                }
             }
         }
         None

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use rustix::thread::sched_getaffinity;
 
 use super::handle::Handles;
-use super::{Activity, Handle, Meters, Phase, Request, Station, flow};
+use super::{Activity, Handle, Meters, Phase, Request, Station, Watcher, flow};
 use crate::bootstrap::Hosts;
 use crate::envelope::ContextId;
 use crate::error;
@@ -32,6 +32,7 @@ pub struct Engine {
     pub(super) pool: flow::Pool,
     defaults: OnceLock<Box<[&'static Station]>>,
     defaults_picked: AtomicUsize,
+    pub(super) watcher: OnceLock<&'static dyn Watcher>,
     contexts_taken: AtomicU64,
     stations: Mutex<Stations>,
     /// Mirrors `!stations.retired.is_empty()`.
@@ -89,6 +90,7 @@ impl Engine {
             pool: flow::Pool::default(),
             defaults: OnceLock::new(),
             defaults_picked: AtomicUsize::new(0),
+            watcher: OnceLock::new(),
             contexts_taken: AtomicU64::new(0),
             stations: Mutex::default(),
             any_retired: AtomicBool::new(false),
@@ -100,6 +102,7 @@ impl Engine {
         for station in engine.defaults.get_or_init(|| stations.collect()) {
             if shared {
                 station.share(call);
+                station.favour_caller();
             }
         }
         Ok(engine)
@@ -195,6 +198,14 @@ impl Engine {
             .collect()
     }
 
+    /// Passes over the explicit ones if another thread has their lock.
+    pub(super) fn try_for_each_station(&self, act: fn(&Station)) {
+        self.default_stations().iter().for_each(|station| act(station));
+        if let Some(explicit) = self.stations.try_lock() {
+            explicit.all.iter().for_each(|(station, _)| act(station));
+        }
+    }
+
     /// Leases on the chosen explicit stations, even on retired ones, which retire again afterwards.
     pub(super) fn lease_again(&self, is_chosen: impl Fn(&Station) -> bool) -> Vec<Arc<Lease>> {
         let Stations { all, retired, .. } = &mut *self.stations.lock();
@@ -214,6 +225,7 @@ impl Engine {
     }
 
     /// Whether a spinning rank would keep another from running.
+    #[inline]
     pub(super) fn is_crowded(&self) -> bool {
         self.population.load(Relaxed)
             > self.node.processor_count().min(self.quota.unwrap_or(u32::MAX))

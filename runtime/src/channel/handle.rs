@@ -1,12 +1,10 @@
 //! Requests as any thread sees them: the way from a handle to its channel, and whether it is done.
 
-use std::sync::OnceLock;
-
 use super::Station;
 use super::requests::RequestId;
 use crate::error;
 use crate::error::Result;
-use crate::sync::{AtomicU16, AtomicU32, Directory, Ordering};
+use crate::sync::{AtomicU32, Directory, Ordering};
 
 const SLOT_BITS: u32 = 24;
 const GENERATION_BITS: u32 = 6;
@@ -26,11 +24,6 @@ impl Handle {
     fn slot(self) -> u32 {
         self.0 & ((1 << SLOT_BITS) - 1)
     }
-
-    #[inline(always)]
-    fn generation(self) -> u16 {
-        (self.0 >> SLOT_BITS) as u16
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,37 +38,33 @@ pub enum Phase {
     Dormant,
 }
 
-/// The generation and phase of a slot; zero while the caller has no handle to it.
-#[derive(Default)]
-struct Flag(AtomicU16);
+/// The sum of a slot's present handle and its phase, so that one subtraction checks both. The
+/// phase is zero while the caller has no handle.
+struct Flag(AtomicU32);
 
 impl Flag {
     #[inline(always)]
-    fn word(handle: Handle, phase: Phase) -> u16 {
-        handle.generation() << 8 | phase as u16
-    }
-
-    #[inline(always)]
-    fn set(&self, word: u16) {
+    fn set(&self, handle: Handle, phase: Option<Phase>) {
         // Pairs with the acquire in `phase`: who sees a receive complete sees its data.
-        self.0.store(word, Ordering::Release);
+        self.0.store(handle.0 + phase.map_or(0, |phase| phase as u32), Ordering::Release);
     }
 
     #[inline(always)]
     fn phase(&self, handle: Handle) -> Option<Phase> {
-        Self::decode(self.0.load(Ordering::Acquire) ^ handle.generation() << 8)
+        Self::decode(self.0.load(Ordering::Acquire).wrapping_sub(handle.0))
     }
 
     #[inline(always)]
-    fn decode(phase: u16) -> Option<Phase> {
-        match phase {
-            1 => Some(Phase::Inactive),
-            2 => Some(Phase::Active),
-            3 => Some(Phase::Complete),
-            4 => Some(Phase::Matched),
-            5 => Some(Phase::Dormant),
-            _ => None,
+    fn decode(phase: u32) -> Option<Phase> {
+        // The usual ones are tested for by themselves, which spares them a table of jumps.
+        if phase == Phase::Complete as u32 {
+            return Some(Phase::Complete);
         }
+        if phase == Phase::Active as u32 {
+            return Some(Phase::Active);
+        }
+        std::hint::cold_path();
+        [Phase::Inactive, Phase::Matched, Phase::Dormant].into_iter().find(|it| *it as u32 == phase)
     }
 }
 
@@ -89,14 +78,15 @@ pub struct Sign {
 impl Sign {
     #[inline(always)]
     pub fn show(&self, phase: Phase) {
-        self.flag.set(Flag::word(self.handle, phase));
+        self.flag.set(self.handle, Some(phase));
     }
 
     /// Makes the handle stale.
     #[inline(always)]
     pub fn revoke(&mut self) {
-        self.flag.set(0);
-        self.handle.0 = (self.handle.0 + (1 << SLOT_BITS)) & ((1 << Handle::BITS) - 1);
+        let stale = self.handle;
+        self.handle.0 = (stale.0 + (1 << SLOT_BITS)) & ((1 << Handle::BITS) - 1);
+        self.flag.set(stale, None);
     }
 
     #[inline(always)]
@@ -107,7 +97,7 @@ impl Sign {
 
 #[repr(align(64))]
 struct Chunk {
-    station: &'static OnceLock<Station>,
+    station: &'static Station,
     first: RequestId,
     flags: [Flag; CHUNK as usize],
 }
@@ -128,7 +118,7 @@ impl Handles {
     /// Gives a station the slots that it will know as `first` and onwards.
     pub fn add_chunk(
         &self,
-        station: &'static OnceLock<Station>,
+        station: &'static Station,
         first: RequestId,
     ) -> Result<impl Iterator<Item = Sign> + use<>> {
         let one_more = |count| (count < CHUNKS).then_some(count + 1);
@@ -136,7 +126,8 @@ impl Handles {
         let number = number.map_err(|_| {
             error!(Other, "a process can have at most {} requests at once", CHUNKS * CHUNK)
         })?;
-        let flags = std::array::from_fn(|_| Flag::default());
+        let flags =
+            std::array::from_fn(|within| Flag(AtomicU32::new(number * CHUNK + within as u32)));
         let chunk: &Chunk = Box::leak(Box::new(Chunk { station, first, flags }));
         self.chunks.set(number as usize, chunk);
         let slots = chunk.flags.iter().zip(number * CHUNK..);
@@ -146,8 +137,10 @@ impl Handles {
     /// Of the slots that have a handle. Other threads may be changing them.
     pub fn phases(&self) -> impl Iterator<Item = Phase> {
         let numbers = 0..self.count.load(Ordering::Relaxed) as usize;
-        let flags = numbers.filter_map(|number| self.chunks.get(number)).flat_map(|it| &it.flags);
-        flags.filter_map(|flag| Flag::decode(flag.0.load(Ordering::Relaxed) & 0xff))
+        let chunks = numbers.filter_map(|number| self.chunks.get(number));
+        chunks.flat_map(|chunk| chunk.flags.iter().zip(0..)).filter_map(|(flag, within)| {
+            Flag::decode(flag.0.load(Ordering::Relaxed).wrapping_sub(within) % CHUNK)
+        })
     }
 
     #[inline(always)]
@@ -156,7 +149,7 @@ impl Handles {
             (self.chunks.get((handle.slot() / CHUNK) as usize)?, handle.slot() % CHUNK);
         let sign = Sign { flag: &chunk.flags[within as usize], handle };
         let phase = sign.flag.phase(handle)?;
-        Some((sign.request(chunk.station.get()?, RequestId(chunk.first.0 + within)), phase))
+        Some((sign.request(chunk.station, RequestId(chunk.first.0 + within)), phase))
     }
 }
 
@@ -206,8 +199,10 @@ mod model {
     #[test]
     fn who_sees_completion_sees_the_data() {
         loom::model(|| {
-            let (sign, data) =
-                (Sign { flag: leak(Flag::default()), handle: Handle(0) }, leak(AtomicU32::new(0)));
+            let (sign, data) = (
+                Sign { flag: leak(Flag(AtomicU32::new(0))), handle: Handle(0) },
+                leak(AtomicU32::new(0)),
+            );
             loom::thread::spawn(move || {
                 data.store(7, Ordering::Relaxed);
                 sign.show(Phase::Complete);

@@ -18,6 +18,7 @@ pub struct Meters {
     pub offered_bytes: Meter,
     pub single_copy_reads: Meter,
     pub single_copy_bytes: Meter,
+    pub single_copy_writes: Meter,
     pub sleeps: Meter,
     pub sleep_nanoseconds: Meter,
 }

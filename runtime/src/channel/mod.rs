@@ -4,47 +4,62 @@
 
 mod backlog;
 mod buffered;
+mod census;
 mod completion;
 mod direct;
 mod disconnect;
 mod engine;
 mod flow;
+mod fork;
 mod handle;
 mod host;
+pub mod idle;
 mod layouts;
 pub mod matcher;
 mod meters;
+mod method;
 mod operation;
 mod partitioned;
 mod peers;
 mod receive;
 mod relay;
+mod remark;
 mod requests;
+mod runner;
 mod schedule;
 mod send;
+mod shortcut;
 mod shutdown;
+mod split;
 mod station;
 mod tally;
 mod tasks;
 mod transfer;
+mod vigil;
 mod wait;
 
 pub use buffered::{BUFFERED_OVERHEAD, BufferScope, Room};
-pub use completion::Completion;
+pub(crate) use census::{Census, Message, Pending};
+pub use completion::{Completion, Harvest};
 pub use engine::{Engine, Lease, STREAM_LIMIT};
+pub use fork::is_forked;
 pub use handle::{Handle, Phase, Request};
 pub use host::{Block, Plot};
 pub use meters::{Meter, Meters};
 pub use operation::Plan;
 pub use partitioned::Partitions;
+pub use remark::{SendCall, Unreceived};
 pub use requests::{Label, Status};
+pub use runner::Runner;
 pub use schedule::{Schedule, Step};
 pub use send::{Destination, SendMode};
 pub use shutdown::Streams;
 pub use station::Station;
 pub use tally::Tally;
 pub use tasks::Task;
-pub use wait::{advance, wait_until};
+pub use vigil::Subject;
+pub(crate) use vigil::{TICK, Vigil, Wait, Watcher};
+pub use wait::{advance, wait_for, wait_until};
 
 use matcher::{Posted, Unexpected};
 use partitioned::Expected;
@@ -75,7 +90,7 @@ struct Protocol {
     sweep_at: usize,
     /// Peers with a backlog.
     stalled: Vec<PeerId>,
-    /// Peers that owe data which could be fetched instead.
+    /// Peers with a transfer to split, or that owe data which could be fetched instead.
     watched: Vec<PeerId>,
     relays: Box<Relays>,
     expected: Expected,
@@ -101,7 +116,7 @@ impl Protocol {
     /// Whether nothing is queued, and only a record in shared memory could give a pass something to do.
     #[inline(always)]
     fn is_quiet(&self) -> bool {
-        self.requests.is_empty() && self.unexpected.count() == 0 && self.port.is_network_quiet()
+        self.requests.is_empty() && self.unexpected.is_empty() && self.port.is_network_quiet()
     }
 
     #[inline(never)]
@@ -136,6 +151,10 @@ impl Channel {
         } else {
             self.protocol.watch_transfers()
         };
-        if active { Activity::Busy } else { transfers }
+        if active {
+            return Activity::Busy;
+        }
+        self.protocol.port.prepare();
+        transfers
     }
 }

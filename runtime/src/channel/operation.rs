@@ -34,10 +34,7 @@ impl Station {
         label: Label,
     ) -> Result<Option<Request>> {
         let mut visit = self.enter(call);
-        if mode == SendMode::Standard
-            && !visit.inbound.has_mail()
-            && visit.protocol.try_send_short(to, buffer)
-        {
+        if mode == SendMode::Standard && visit.try_send_short(to, buffer) {
             return Ok(None);
         }
         let (buffer, visit) = (*buffer, &mut visit);
@@ -196,6 +193,12 @@ impl Station {
 }
 
 impl Channel {
+    /// Mail may say that the peer has throttled us.
+    #[inline(always)]
+    pub(super) fn try_send_short(&mut self, to: Destination, buffer: &Buffer) -> bool {
+        !self.inbound.has_mail() && self.protocol.try_send_short(to, buffer)
+    }
+
     /// Comes before a send: a caller that only ever sends must still learn of being throttled,
     /// and get its backlog out.
     #[inline(always)]

@@ -1,10 +1,13 @@
 //! The receiving half of the protocol: where records meet receives.
 
+use std::hint::cold_path;
 use std::mem::MaybeUninit;
 
+use super::handle::Phase;
 use super::matcher::Place;
 use super::peers::PeerId;
-use super::requests::{RequestId, Stage, Status};
+use super::remark::Remark;
+use super::requests::{Owner, RequestId, Stage, Status};
 use super::{Protocol, aside};
 use crate::datatype::Buffer;
 use crate::envelope::{Envelope, Pattern};
@@ -15,10 +18,16 @@ pub struct Arrival {
     peer: PeerId,
     payload: Stored,
     /// Absent for an eager message.
-    offer: Option<Box<Offer>>,
+    pub(super) offer: Option<Box<Offer>>,
+    pub(super) remark: Option<Remark>,
 }
 
 impl Arrival {
+    #[inline(always)]
+    fn new(peer: PeerId, payload: Stored, offer: Option<Box<Offer>>) -> Self {
+        Self { peer, payload, offer, remark: None }
+    }
+
     pub fn size(&self) -> usize {
         self.offer.as_ref().map_or(self.payload.bytes().len(), |offer| offer.size)
     }
@@ -91,10 +100,23 @@ impl Recipient for Protocol {
 
     #[inline(always)]
     fn message(&mut self, peer: PeerId, envelope: Envelope, payload: &Bytes) -> Appetite {
-        let Some(id) = self.take_posted(envelope) else {
-            return self.keep_eager(peer, envelope, payload);
+        let Some(id) = self.posted.take_oldest(envelope) else {
+            cold_path();
+            return self.message_out_of_order(peer, envelope, payload);
         };
-        self.receive_whole(id, envelope, payload);
+        let operation = &mut self.requests[id];
+        if operation.owner == Owner::Caller && operation.buffer.try_unpack_small(payload) {
+            operation.end(Status::Message {
+                envelope,
+                size: payload.len(),
+                received: payload.len(),
+            });
+            self.news = true;
+            operation.sign.show(Phase::Complete);
+        } else {
+            cold_path();
+            self.receive_whole_aside(id, envelope, payload);
+        }
         self.appetite()
     }
 
@@ -121,6 +143,8 @@ impl Recipient for Protocol {
             Header::Answer { send } => self.answered(peer, send.into()),
             Header::Throttle(throttled) => self.peers[peer].throttled = throttled,
             Header::Landed { send } => self.landed(peer, send),
+            Header::Place { send, target, size } => self.place(peer, send.into(), target, size),
+            Header::Placed { send, is_written } => self.placed(peer, send, is_written),
             Header::Relay { send, step } => self.relay(peer, send, step),
             Header::Voided { send } => self.complete(send.into(), Status::Cancelled),
         }
@@ -131,7 +155,7 @@ impl Recipient for Protocol {
 impl Protocol {
     #[inline(always)]
     pub(super) fn start_receive(&mut self, id: RequestId, pattern: Pattern) {
-        if self.unexpected.count() == 0 {
+        if self.unexpected.is_empty() {
             self.post(id, pattern);
         } else {
             aside(move || match self.take_unexpected(&pattern) {
@@ -165,6 +189,9 @@ impl Protocol {
     }
 
     pub(super) fn receive_arrival(&mut self, id: RequestId, envelope: Envelope, arrival: &Arrival) {
+        if let Some(remark) = arrival.remark {
+            self.compare(id, envelope, remark, arrival.size());
+        }
         match &arrival.offer {
             None => self.receive_whole(id, envelope, arrival.payload.bytes()),
             Some(offer) => self.accept(id, arrival.peer, offer, arrival.payload.bytes()),
@@ -181,6 +208,25 @@ impl Protocol {
     #[inline(always)]
     fn take_posted(&mut self, envelope: Envelope) -> Option<RequestId> {
         self.posted.find(envelope).map(|place| self.posted.remove(place))
+    }
+
+    #[inline(never)]
+    fn message_out_of_order(
+        &mut self,
+        peer: PeerId,
+        envelope: Envelope,
+        payload: &Bytes,
+    ) -> Appetite {
+        let Some(id) = self.take_posted(envelope) else {
+            return self.keep_eager(peer, envelope, payload);
+        };
+        self.receive_whole(id, envelope, payload);
+        self.appetite()
+    }
+
+    #[inline(never)]
+    fn receive_whole_aside(&mut self, id: RequestId, envelope: Envelope, payload: &Bytes) {
+        self.receive_whole(id, envelope, payload);
     }
 
     #[inline(always)]
@@ -214,10 +260,7 @@ impl Protocol {
                 self.peers[peer].assembly = None;
                 match self.posted.find(envelope) {
                     Some(_) => self.message(peer, envelope, &bytes),
-                    None => self.keep(
-                        envelope,
-                        Arrival { peer, payload: Stored::Long(bytes), offer: None },
-                    ),
+                    None => self.keep(envelope, Arrival::new(peer, Stored::Long(bytes), None)),
                 }
             }
         }
@@ -226,8 +269,7 @@ impl Protocol {
     fn offered(&mut self, peer: PeerId, offer: Offer, payload: &Bytes) -> Appetite {
         let Some(place) = self.posted.find(offer.envelope) else {
             self.sweep();
-            let arrival =
-                Arrival { peer, payload: Stored::new(payload), offer: Some(Box::new(offer)) };
+            let arrival = Arrival::new(peer, Stored::new(payload), Some(Box::new(offer)));
             return self.keep(offer.envelope, arrival);
         };
         if !self.port.claim(&self.peers[peer].connection, offer.ticket) {
@@ -241,10 +283,13 @@ impl Protocol {
 
     #[inline(never)]
     fn keep_eager(&mut self, peer: PeerId, envelope: Envelope, payload: &Bytes) -> Appetite {
-        self.keep(envelope, Arrival { peer, payload: Stored::new(payload), offer: None })
+        self.keep(envelope, Arrival::new(peer, Stored::new(payload), None))
     }
 
-    fn keep(&mut self, envelope: Envelope, arrival: Arrival) -> Appetite {
+    pub(super) fn keep(&mut self, envelope: Envelope, arrival: Arrival) -> Appetite {
+        if Remark::is_on(envelope) {
+            return self.keep_remarked(envelope, arrival);
+        }
         let (peer, size) = (&mut self.peers[arrival.peer], arrival.payload.bytes().len());
         if arrival.offer.is_none() && peer.budget.charge(&self.engine.pool, size) {
             self.port.throttle(&mut peer.connection, true);
@@ -280,7 +325,7 @@ impl Protocol {
 
     /// Withdrawn offers that no receive comes across would otherwise pile up. Sweeping each time
     /// the queue doubles keeps the cost constant for each offer.
-    fn sweep(&mut self) {
+    pub(super) fn sweep(&mut self) {
         if self.unexpected.count() < self.sweep_at {
             return;
         }
@@ -297,7 +342,7 @@ impl Protocol {
     }
 
     fn discard_withdrawn(&mut self, place: Place) {
-        let (_, Arrival { peer, payload, offer }) = self.unexpected.remove(place);
+        let (_, Arrival { peer, payload, offer, .. }) = self.unexpected.remove(place);
         self.meters.leave_unexpected(payload.bytes().len());
         if let Some(offer) = offer {
             self.port.void(&self.peers[peer].connection, offer.ticket);

@@ -124,11 +124,22 @@ pub struct Operation {
     pub status: Status,
     pub label: Label,
     pub attachment: Option<Box<Attachment>>,
+    /// While the slot is vacant, the next vacant one.
+    next_vacant: RequestId,
+}
+
+impl Operation {
+    #[inline(always)]
+    pub fn end(&mut self, status: Status) {
+        (self.stage, self.status) = (Stage::Idle, status);
+    }
 }
 
 pub struct Requests {
     operations: Vec<Operation>,
-    vacant: Vec<RequestId>,
+    /// The first of a chain, which ends one past the operations.
+    vacant: RequestId,
+    open: u32,
     layouts: Layouts,
     /// Of operations that nobody owns, and that a tally counts.
     pub(super) claims: FxHashMap<RequestId, Claim>,
@@ -140,7 +151,8 @@ impl Requests {
     pub fn new(handles: &'static Handles, station: &'static OnceLock<Station>) -> Self {
         Self {
             operations: Vec::new(),
-            vacant: Vec::new(),
+            vacant: RequestId(0),
+            open: 0,
             layouts: Layouts::default(),
             claims: FxHashMap::default(),
             handles,
@@ -149,7 +161,7 @@ impl Requests {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.vacant.len() == self.operations.len()
+        self.open == 0
     }
 
     pub fn stages(&self) -> impl Iterator<Item = Stage> {
@@ -158,17 +170,33 @@ impl Requests {
 
     #[inline(always)]
     pub fn open(&mut self, owner: Owner, buffer: Buffer, label: Label) -> Result<RequestId> {
-        let id = match self.vacant.pop() {
-            Some(id) => id,
-            None => self.grow()?,
-        };
-        self.layouts.retain(buffer);
-        let operation = &mut self[id];
+        if self.vacant.0 as usize >= self.operations.len() {
+            self.grow()?;
+        }
+        let opened = self.try_open(owner, buffer, label, |_| Some(Stage::Idle));
+        Ok(opened.expect("a slot is vacant").0)
+    }
+
+    /// `None` if that needs more slots, or if `start` declines.
+    #[inline(always)]
+    pub fn try_open(
+        &mut self,
+        owner: Owner,
+        buffer: Buffer,
+        label: Label,
+        start: impl FnOnce(RequestId) -> Option<Stage>,
+    ) -> Option<(RequestId, Sign)> {
+        let id = self.vacant;
+        let operation = self.operations.get_mut(id.0 as usize)?;
+        let (sign, next_vacant) = (operation.sign, operation.next_vacant);
+        operation.stage = start(id)?;
+        (self.vacant, self.open) = (next_vacant, self.open + 1);
         (operation.owner, operation.buffer, operation.label) = (owner, buffer, label);
         if owner == Owner::Caller {
-            operation.sign.show(Phase::Active);
+            sign.show(Phase::Active);
         }
-        Ok(id)
+        self.layouts.retain(buffer);
+        Some((id, sign))
     }
 
     /// For an operation that was opened without one.
@@ -182,30 +210,30 @@ impl Requests {
     #[inline(always)]
     pub fn close(&mut self, id: RequestId) -> Option<Box<Attachment>> {
         let operation = &mut self.operations[id.0 as usize];
+        operation.next_vacant = std::mem::replace(&mut self.vacant, id);
+        self.open -= 1;
+        let (attachment, buffer) = (operation.attachment.take(), operation.buffer);
         operation.sign.revoke();
-        self.layouts.release(&operation.buffer);
-        let attachment = operation.attachment.take();
-        self.vacant.push(id);
+        self.layouts.release(&buffer);
         attachment
     }
 
     #[cold]
     #[inline(never)]
-    fn grow(&mut self) -> Result<RequestId> {
-        let first = RequestId(self.operations.len() as u32);
-        self.operations.extend(self.handles.add_chunk(self.station, first)?.map(|sign| {
-            Operation {
-                sign,
-                owner: Owner::Nobody,
-                stage: Stage::Idle,
-                buffer: Buffer::EMPTY,
-                status: Status::Empty,
-                label: Label::default(),
-                attachment: None,
-            }
+    fn grow(&mut self) -> Result<()> {
+        let station = self.station.get().expect("a channel is reached through its station");
+        let signs = self.handles.add_chunk(station, self.vacant)?;
+        self.operations.extend(signs.zip(self.vacant.0 + 1..).map(|(sign, next)| Operation {
+            sign,
+            owner: Owner::Nobody,
+            stage: Stage::Idle,
+            buffer: Buffer::EMPTY,
+            status: Status::Empty,
+            label: Label::default(),
+            attachment: None,
+            next_vacant: RequestId(next),
         }));
-        self.vacant.extend((first.0 + 1..self.operations.len() as u32).rev().map(RequestId));
-        Ok(first)
+        Ok(())
     }
 }
 
@@ -229,7 +257,7 @@ impl Protocol {
     #[inline(always)]
     pub(super) fn complete(&mut self, id: RequestId, status: Status) {
         let operation = &mut self.requests[id];
-        (operation.stage, operation.status) = (Stage::Idle, status);
+        operation.end(status);
         self.news = true;
         match operation.owner {
             Owner::Caller => operation.sign.show(Phase::Complete),

@@ -8,7 +8,8 @@ use super::{Destination, Protocol, SendMode, Station};
 use crate::datatype::{Buffer, Datatype, Scratch};
 use crate::envelope::Pattern;
 use crate::error::{Call, fatal};
-use crate::reduce::Reduction;
+use crate::reduce::{Combination, Reduction};
+use crate::transport::Bytes;
 
 pub enum Step {
     Send(Destination, Buffer),
@@ -19,11 +20,12 @@ pub enum Step {
         from: Buffer,
         to: Buffer,
     },
-    /// `right = left op right`.
     Reduce {
         reduction: Reduction,
-        left: Buffer,
-        right: Buffer,
+        buffers: Combination,
+        /// It follows a round whose one receive is of an operand, and whose sends leave the result
+        /// alone. So it may take that operand straight from the wire.
+        may_start_early: bool,
     },
     /// The library's own code, never the user's: it runs while the channel is borrowed, and
     /// only the first time that the schedule does.
@@ -34,6 +36,8 @@ pub enum Step {
 pub struct Schedule {
     steps: Vec<Step>,
     next: usize,
+    /// The bytes that the next step, a reduction, has done early.
+    reduced: usize,
     scratch: Vec<Scratch>,
     datatypes: Vec<Arc<Datatype>>,
     status: Status,
@@ -43,8 +47,7 @@ pub struct Schedule {
 pub(super) struct Errand {
     schedule: RequestId,
     reduction: Reduction,
-    left: Buffer,
-    right: Buffer,
+    buffers: Combination,
 }
 
 impl Default for Schedule {
@@ -56,20 +59,25 @@ impl Default for Schedule {
 impl Schedule {
     /// A schedule with this status, unless it receives.
     pub fn reporting(status: Status) -> Self {
-        Self { steps: Vec::new(), next: 0, scratch: Vec::new(), datatypes: Vec::new(), status }
+        let (steps, scratch, datatypes) = Default::default();
+        Self { steps, next: 0, reduced: 0, scratch, datatypes, status }
     }
 
     pub fn push(&mut self, step: Step) {
         match step {
             Step::Send(_, buffer) | Step::Receive(_, buffer) => self.keep_layout(&buffer),
-            Step::Copy { from: first, to: second }
-            | Step::Reduce { left: first, right: second, .. } => {
-                self.keep_layout(&first);
-                self.keep_layout(&second);
+            Step::Copy { from, to } => [from, to].iter().for_each(|it| self.keep_layout(it)),
+            Step::Reduce { buffers: Combination { left, right, result }, .. } => {
+                [left, right, result].iter().for_each(|it| self.keep_layout(it));
             }
             Step::Wait | Step::Then(_) => {}
         }
         self.steps.push(step);
+    }
+
+    /// Puts steps before all others. Their buffers have no layout to keep.
+    pub fn prepend(&mut self, steps: Vec<Step>) {
+        self.steps.splice(..0, steps);
     }
 
     pub fn steps(&self) -> &[Step] {
@@ -113,8 +121,8 @@ impl Station {
     /// Runs errands while the channel is let go, since the program's function may call MPI.
     #[inline(never)]
     pub(super) fn run_errands(&'static self, call: &'static Call, errands: Vec<Errand>) {
-        for Errand { schedule, reduction, left, right } in errands {
-            reduction.apply(&left, &right);
+        for Errand { schedule, reduction, buffers } in errands {
+            reduction.combine(&buffers);
             // The schedule still holds the reduction, so this copy's drop runs no user code.
             let protocol = &mut self.enter(call).protocol;
             protocol.step_completed(schedule, Status::Empty);
@@ -155,16 +163,19 @@ impl Protocol {
                     self.start_receive(receive, pattern);
                 }
                 Some(Step::Copy { from, to }) => to.copy_from(from),
-                Some(&mut Step::Reduce { ref reduction, left, right })
+                Some(&mut Step::Reduce { ref reduction, buffers, .. })
                     if reduction.is_user_defined() =>
                 {
                     // The errand takes over the run's count, so this step also ends a round.
                     let reduction = reduction.clone();
-                    self.errands.push(Errand { schedule: id, reduction, left, right });
+                    self.errands.push(Errand { schedule: id, reduction, buffers });
                     self.news = true;
                     return;
                 }
-                Some(Step::Reduce { reduction, left, right }) => reduction.apply(left, right),
+                Some(Step::Reduce { reduction, buffers, .. }) => {
+                    let rest = mem::take(&mut schedule.reduced)..buffers.result.size();
+                    reduction.combine(&buffers.part(rest));
+                }
                 Some(step @ Step::Then(_)) => {
                     if let Step::Then(run) = mem::replace(step, Step::Then(Box::new(|| {}))) {
                         run();
@@ -181,6 +192,40 @@ impl Protocol {
                 }
             }
         }
+    }
+
+    /// Whether the receive's round is followed by a reduction that may start early.
+    pub(super) fn feeds_reduction(&mut self, receive: RequestId) -> bool {
+        let Owner::Schedule(id) = self.requests[receive].owner else { return false };
+        let Schedule { steps, next, .. } = self.schedule(id).0;
+        // At most the round's send and its end come first.
+        let is_early = |step: &Step| matches!(step, Step::Reduce { may_start_early: true, .. });
+        steps.iter().skip(*next).take(3).any(is_early)
+    }
+
+    /// Gives the bytes at `offset` of a receive to the reduction that waits for them, if there is
+    /// one and it has had all before them. Returns whether it did, so that they need no storing.
+    pub(super) fn reduce_early(
+        &mut self,
+        receive: RequestId,
+        offset: usize,
+        piece: &Bytes,
+    ) -> bool {
+        let operation = &self.requests[receive];
+        let (Owner::Schedule(id), operand) = (operation.owner, operation.buffer) else {
+            return false;
+        };
+        let Schedule { steps, next, reduced, .. } = self.schedule(id).0;
+        let Some(Step::Reduce { reduction, buffers, may_start_early: true }) = steps.get(*next)
+        else {
+            return false;
+        };
+        let is_taken =
+            offset == *reduced && reduction.combine_piece(buffers, &operand, offset, piece);
+        if is_taken {
+            *reduced += piece.len();
+        }
+        is_taken
     }
 
     pub(super) fn step_completed(&mut self, id: RequestId, status: Status) {

@@ -67,6 +67,9 @@ impl Protocol {
     #[inline(never)]
     pub(super) fn start_send(&mut self, id: RequestId, to: Destination, mode: SendMode) {
         let peer = self.peers.find(&mut self.port, to.address);
+        // Until the send is complete, only the report of a hang reads this.
+        let size = self.requests[id].buffer.size();
+        self.requests[id].status = Status::Message { envelope: to.envelope, size, received: size };
         let in_turn = self.peers[peer].backlog.messages.is_empty();
         if !(in_turn && self.try_message(peer, id, to.envelope, mode)) {
             let position =

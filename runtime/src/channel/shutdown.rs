@@ -3,7 +3,7 @@
 use std::thread;
 
 use super::requests::Stage;
-use super::{Activity, Engine, Protocol, Request, Station, advance, wait_until};
+use super::{Activity, Engine, Protocol, Request, Station, Subject, advance, wait_for, wait_until};
 use crate::cuda;
 use crate::error::Call;
 use crate::transport::gateway::Milestone;
@@ -71,7 +71,10 @@ impl Engine {
 
     /// Peers may need any stream in order to get as far as this request.
     pub fn await_everywhere(&self, call: &'static Call, streams: Streams, request: Request) {
-        wait_until(call, &self.stations_of(streams), || (!request.is_active()).then_some(()));
+        let subject = || Subject::Request(request);
+        wait_for(call, &self.stations_of(streams), subject, || {
+            (!request.is_active()).then_some(())
+        });
     }
 
     fn wait_for_all(

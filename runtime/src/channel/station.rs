@@ -1,10 +1,12 @@
 //! A channel together with what other threads may see of it, and the one way in.
 
+use std::mem::ManuallyDrop;
 use std::ops::{Deref, DerefMut};
 use std::sync::OnceLock;
 
+use super::handle::Sign;
 use super::peers::Peers;
-use super::requests::{Attachment, Owner, RequestId, Requests, Stage};
+use super::requests::{Attachment, Operation, Owner, RequestId, Requests, Stage};
 use super::tasks::Tasks;
 use super::{Channel, Engine, Meters, Protocol, Request};
 use crate::error::{Call, fatal};
@@ -104,9 +106,19 @@ impl Station {
         self.channel.demand_lock();
     }
 
+    /// See [`Exclusive::favour_caller`].
+    pub(super) fn favour_caller(&self) {
+        self.channel.favour_caller();
+    }
+
     /// The last thing that the thread for which the station was shared does with it.
     pub fn unshare(&self) {
         self.channel.withdraw_demand();
+    }
+
+    /// For a child of `fork`: any call on the station ends the process.
+    pub(super) fn seal(&self) {
+        self.channel.seal(super::fork::FORK);
     }
 
     /// Makes threads that sleep for this station look around.
@@ -120,7 +132,14 @@ impl Station {
             && self.enter(call).protocol.requests.stages().all(|stage| matches!(stage, Stage::Idle))
     }
 
-    pub(super) fn is_shared(&self) -> bool {
+    /// Whether other code of the program's may run on it while a call waits.
+    #[inline(always)]
+    pub fn has_company(&self) -> bool {
+        self.is_shared() || !self.tasks.is_empty()
+    }
+
+    /// Whether calls may overlap.
+    pub fn is_shared(&self) -> bool {
         self.channel.is_locking()
     }
 
@@ -134,7 +153,7 @@ impl Station {
         self.visit(call, self.channel.enter(call))
     }
 
-    /// `None` if the station is shared.
+    /// `None` if that would take the lock.
     #[inline(always)]
     pub(super) fn enter_unshared(&'static self, call: &'static Call) -> Option<Visit> {
         Some(self.visit(call, self.channel.enter_unshared(call)?))
@@ -143,6 +162,21 @@ impl Station {
     /// `None` if another thread has the lock.
     pub(super) fn try_enter(&'static self, call: &'static Call) -> Option<Visit> {
         Some(self.visit(call, self.channel.try_enter(call)?))
+    }
+
+    /// Like `enter_unshared`, for `work` that is short and may decline.
+    #[inline(always)]
+    pub(super) fn attempt<T>(
+        &'static self,
+        call: &'static Call,
+        work: impl FnOnce(&mut Visit) -> Option<T>,
+    ) -> Option<T> {
+        // A panic ends the job. With nothing to undo then, the visit stays in registers.
+        let mut visit = ManuallyDrop::new(self.enter_unshared(call)?);
+        let result = work(&mut visit);
+        // SAFETY: the visit is not used again. It has no lock, and so no news to ring for.
+        unsafe { std::ptr::read(&visit.access) }.leave();
+        result
     }
 
     #[inline(always)]
@@ -160,8 +194,9 @@ impl Station {
     /// The channel may be corrupt already, so no error handler is asked.
     #[cold]
     #[inline(never)]
-    fn report_overlap(&self, call: &Call, inside: &Call) -> ! {
+    pub fn report_overlap(&self, call: &Call, inside: &Call) -> ! {
         let (rank, call, inside) = (self.engine.node.process(), call.name, inside.name);
+        super::fork::refuse_child(rank, call);
         match self.stream.load(Ordering::Relaxed) {
             0 => fatal(format_args!(
                 "rank {rank}: {call} overlaps {inside} on the default stream; \
@@ -182,11 +217,22 @@ pub(super) struct Visit {
 }
 
 impl Visit {
+    /// `None` if the request is another station's.
+    #[inline(always)]
+    pub fn operation(&self, request: Request) -> Option<&Operation> {
+        std::ptr::eq(request.station, self.station).then(|| &self.protocol.requests[request.id])
+    }
+
     /// Gives the caller a request, which keeps the station from serving another stream.
     #[inline(always)]
     pub fn hand_out(&mut self, id: RequestId) -> Request {
+        self.hand_out_under(id, self.protocol.requests[id].sign)
+    }
+
+    #[inline(always)]
+    pub fn hand_out_under(&mut self, id: RequestId, sign: Sign) -> Request {
         self.access.add_hold();
-        self.protocol.requests[id].sign.request(self.station, id)
+        sign.request(self.station, id)
     }
 
     /// Ends the caller's idle request. After this visit the caller must not come back, unless it

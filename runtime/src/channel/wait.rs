@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use std::{hint, thread};
 
 use super::station::Visit;
-use super::{Activity, Station};
-use crate::error;
+use super::vigil::{self, Subject, Vigil, Wait};
+use super::{Activity, Station, idle};
 use crate::error::{Call, Result};
 use crate::event::WAIT_SLEPT;
 use crate::sync::{Ordering, Sleeper, without_signals};
@@ -50,7 +50,7 @@ impl Station {
         };
         thread::scope(|scope| {
             without_signals(|| thread::Builder::new().spawn_scoped(scope, work))
-                .map_err(|cause| error!(Other, "cannot start a thread: {cause}"))?;
+                .map_err(crate::sync::cannot_start_thread)?;
             Ok(wait_until(call, &[self], || receiver.try_recv().ok()))
         })
     }
@@ -102,6 +102,17 @@ pub fn advance(call: &'static Call, stations: &[&'static Station]) -> bool {
 pub fn wait_until<T>(
     call: &'static Call,
     stations: &[&'static Station],
+    ready: impl FnMut() -> Option<T>,
+) -> T {
+    wait_for(call, stations, || Subject::Unknown, ready)
+}
+
+/// Like [`wait_until`], for a caller that can tell the report of a hang what it waits for.
+#[inline(always)]
+pub fn wait_for<T>(
+    call: &'static Call,
+    stations: &[&'static Station],
+    subject: impl Fn() -> Subject,
     mut ready: impl FnMut() -> Option<T>,
 ) -> T {
     let mut waiter = Waiter::default();
@@ -110,7 +121,7 @@ pub fn wait_until<T>(
         if let Some(value) = ready() {
             return value;
         }
-        waiter.pause(call, stations, activity);
+        waiter.pause(call, stations, &subject, activity);
     }
 }
 
@@ -147,7 +158,7 @@ struct Waiter {
 enum Manner {
     Spinning(u32),
     Yielding { until: Instant },
-    Sleeping(Sleeper),
+    Sleeping(Sleeper, Option<Vigil>),
 }
 
 impl Default for Manner {
@@ -165,22 +176,25 @@ impl Waiter {
         match self.manner {
             Manner::Spinning(_) if !passes.is_multiple_of(SIDE_PASS_INTERVAL) => Reach::Given,
             Manner::Spinning(_) | Manner::Yielding { .. } => Reach::Unlocked,
-            Manner::Sleeping(_) => Reach::All,
+            Manner::Sleeping(..) => Reach::All,
         }
     }
 
     #[inline(always)]
-    fn pause(&mut self, call: &'static Call, stations: &[&'static Station], activity: Activity) {
+    fn pause(
+        &mut self,
+        call: &'static Call,
+        stations: &[&'static Station],
+        subject: &impl Fn() -> Subject,
+        activity: Activity,
+    ) {
         match &mut self.manner {
             _ if activity == Activity::Busy => self.manner = Manner::default(),
             Manner::Spinning(spins @ 1..SPINS) => {
                 *spins += 1;
-                // A pass that polls a wire is pause enough.
-                if stations[0].berth.is_none_or(Berth::is_lent) {
-                    hint::spin_loop();
-                }
+                hint::spin_loop();
             }
-            _ => self.slow_down(call, stations, activity),
+            _ => self.slow_down(call, stations, subject(), activity),
         }
     }
 
@@ -189,43 +203,60 @@ impl Waiter {
         &mut self,
         call: &'static Call,
         stations: &[&'static Station],
+        subject: Subject,
         activity: Activity,
     ) {
         let crowded = stations[0].engine.is_crowded();
         match &mut self.manner {
-            Manner::Spinning(0) if !crowded => self.manner = Manner::Spinning(1),
+            Manner::Spinning(0) if !crowded => {
+                self.manner = Manner::Spinning(1);
+                return;
+            }
             Manner::Spinning(_) => {
+                idle::begin();
                 let patience = if crowded { YIELDING_WHEN_CROWDED } else { YIELDING };
                 self.manner = Manner::Yielding { until: Instant::now() + patience };
                 thread::yield_now();
             }
             _ if activity == Activity::Polling => thread::yield_now(),
             Manner::Yielding { until } if Instant::now() < *until => thread::yield_now(),
-            Manner::Yielding { .. } => self.manner = Manner::Sleeping(Sleeper::default()),
-            Manner::Sleeping(sleeper) => {
+            Manner::Yielding { .. } => self.manner = Manner::Sleeping(Sleeper::default(), None),
+            Manner::Sleeping(sleeper, vigil) => {
                 let start = sleeper.is_armed().then(Instant::now);
-                if sleep(call, stations, sleeper) {
+                if sleep(&Wait { call, stations, subject }, sleeper, vigil) {
                     self.manner = Manner::default();
                 } else if let Some(start) = start {
                     report_sleep(stations[0], start.elapsed());
                 }
             }
         }
+        idle::extend();
     }
 }
 
 /// One step towards sleep on every channel that the wait must advance.
-fn sleep(call: &'static Call, stations: &[&'static Station], sleeper: &mut Sleeper) -> bool {
+fn sleep(wait: &Wait<'_>, sleeper: &mut Sleeper, vigil: &mut Option<Vigil>) -> bool {
+    let Wait { call, stations, .. } = *wait;
     let engine = stations[0].engine;
     let on_default = stations.iter().any(|station| station.is_default());
-    let defaults = if on_default { engine.default_stations() } else { &[] };
-    let limit = (on_default && engine.has_retired()).then_some(RETIRED_INTERVAL);
-    // A call that sleeps is still under way, so its busy marks stay up.
-    let unshared = stations.iter().filter(|station| !station.is_shared());
-    let _marks: Vec<Visit> = unshared.map(|station| station.enter(call)).collect();
-    let advanced = stations.iter().chain(defaults);
-    advanced.clone().filter_map(|station| station.berth).for_each(Berth::lend);
-    sleeper.step(advanced.map(|station| station.doorbell), limit)
+    let for_retired = (on_default && engine.has_retired()).then_some(RETIRED_INTERVAL);
+    let doorbells = wait.attended().map(|station| station.doorbell);
+    let step = |sleeper: &mut Sleeper, limit: Option<Duration>| {
+        // A call that sleeps is still under way, so its busy marks stay up.
+        let unshared = stations.iter().filter(|station| !station.is_shared());
+        let _marks: Vec<Visit> = unshared.map(|station| station.enter(call)).collect();
+        wait.attended().filter_map(|station| station.berth).for_each(Berth::lend);
+        sleeper.step(doorbells.clone(), limit.into_iter().chain(for_retired).min())
+    };
+    let Some(&watcher) = engine.watcher.get().filter(|_| sleeper.has_dozed()) else {
+        return step(sleeper, None);
+    };
+    let mut had_rung = false;
+    vigil::keep(watcher, wait, vigil, |limit| {
+        had_rung = step(sleeper, limit);
+        had_rung || sleeper.has_rung(doorbells.clone())
+    });
+    had_rung
 }
 
 fn report_sleep(station: &Station, length: Duration) {

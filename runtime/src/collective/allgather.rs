@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::iter::once;
 use std::ops::Range;
 
-use super::builder::{Builder, equal_blocks, offsets, powers_of_two, run, slice};
+use super::builder::{Builder, equal_blocks, offsets, powers_of_two, run, slice, wrap};
 use super::circle::Circle;
 use super::{broadcast, gather};
 use crate::datatype::Buffer;
@@ -89,14 +89,14 @@ pub fn doubling<Messages: Iterator<Item = Buffer>>(
     let (place, size) = (circle.place, plan.size);
     for distance in powers_of_two(size) {
         let count = distance.min(size - distance);
-        let lacks = |place| held(place % size) < distance + count;
+        let lacks = |place| held(wrap(place, size)) < distance + count;
         if lacks(place + size - distance) {
             for buffer in circle.runs(place, count).flat_map(&messages) {
                 plan.send(plan.behind(distance), buffer);
             }
         }
         if lacks(place) {
-            for buffer in circle.runs((place + distance) % size, count).flat_map(&messages) {
+            for buffer in circle.runs(wrap(place + distance, size), count).flat_map(&messages) {
                 plan.receive(plan.ahead(distance), buffer);
             }
         }

@@ -4,7 +4,7 @@
 //! between turns. A rank may therefore wait after any turn that it likes: of all waiting ranks,
 //! the one at the earliest turn has had every message of its own met.
 
-use super::builder::{Builder, Group, equal_blocks, powers_of_two, run, slice};
+use super::builder::{Builder, Group, equal_blocks, powers_of_two, run, slice, wrap};
 use crate::datatype::Buffer;
 use crate::error::Result;
 
@@ -29,7 +29,7 @@ pub fn pairwise(plan: &mut Builder, send: impl Fn(u32) -> Buffer, receive: impl 
         if plan.is_window_full() {
             plan.wait();
         }
-        let (to, from) = ((rank + turn) % turns, (rank + turns - turn) % turns);
+        let (to, from) = (wrap(rank + turn, turns), wrap(rank + turns - turn, turns));
         if to < plan.peer_count {
             plan.send_in(peers, to, send(to));
         }

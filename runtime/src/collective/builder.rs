@@ -1,19 +1,26 @@
-//! One member's schedule in the making.
+//! One member's steps, as an algorithm states them. They are recorded, or taken at once.
 
 use std::ops::Range;
 
 use super::{Limits, Placement, Team};
-use crate::channel::{Destination, Schedule, Step};
+use crate::branch::aside;
+use crate::channel::{Destination, Runner, Schedule, Step};
 use crate::datatype::{Buffer, Scratch};
 use crate::envelope::Pattern;
 use crate::error::Result;
-use crate::reduce::Reduction;
+use crate::reduce::{Combination, Reduction};
 
 /// One of the two groups of an inter-communicator. An intra-communicator has only the first.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Group {
     Local,
     Remote,
+}
+
+/// What becomes of the steps.
+pub enum Output<'a> {
+    Schedule(&'a mut Schedule),
+    Runner(&'a mut Runner),
 }
 
 /// It leaves out steps on empty buffers. Both ends of a message know its size, so they agree.
@@ -29,16 +36,17 @@ pub struct Builder<'a> {
     pub placement: Option<&'a Placement>,
     team: &'a dyn Team,
     in_flight: u32,
-    schedule: Schedule,
+    output: Output<'a>,
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(team: &'a dyn Team, limits: &'a Limits) -> Self {
+    #[inline(always)]
+    pub fn new(team: &'a impl Team, limits: &'a Limits, output: Output<'a>) -> Self {
         let (rank, size) = (team.rank(), team.size());
         let (peers, peer_count) =
             team.remote().map_or((Group::Local, size), |remote| (Group::Remote, remote.size()));
-        let (placement, schedule) = (team.placement(), Schedule::default());
-        Self { rank, size, peers, peer_count, limits, placement, team, in_flight: 0, schedule }
+        let placement = team.placement();
+        Self { rank, size, peers, peer_count, limits, placement, team, in_flight: 0, output }
     }
 
     /// Has `algorithm` plan for a team of `size` members of the local group, in which this one
@@ -51,38 +59,50 @@ impl<'a> Builder<'a> {
         algorithm: impl FnOnce(&mut Builder) -> T,
     ) -> T {
         let team = Subteam { whole: self.team, rank, size, members };
-        let (in_flight, schedule) = (self.in_flight, std::mem::take(&mut self.schedule));
-        let mut plan = Builder { in_flight, schedule, ..Builder::new(&team, self.limits) };
+        let output = match &mut self.output {
+            Output::Schedule(schedule) => Output::Schedule(schedule),
+            Output::Runner(runner) => Output::Runner(runner),
+        };
+        let mut plan =
+            Builder { in_flight: self.in_flight, ..Builder::new(&team, self.limits, output) };
         let result = algorithm(&mut plan);
-        (self.in_flight, self.schedule) = (plan.in_flight, plan.schedule);
+        self.in_flight = plan.in_flight;
         result
     }
 
-    pub fn finish(self) -> Schedule {
-        self.schedule
+    /// Whether a message between every two members costs no more than rounds of them.
+    #[inline(always)]
+    pub fn meets_at_once(&self) -> bool {
+        (2..=self.limits.flat_ranks).contains(&self.size)
+            && (self.size == 2 || self.team.is_on_one_host())
     }
 
+    #[inline(always)]
     pub fn send(&mut self, to: u32, buffer: Buffer) {
         self.send_in(Group::Local, to, buffer);
     }
 
+    #[inline(always)]
     pub fn receive(&mut self, from: u32, buffer: Buffer) {
         self.receive_in(Group::Local, from, buffer);
     }
 
+    #[inline(always)]
     pub fn send_in(&mut self, group: Group, to: u32, buffer: Buffer) {
         if buffer.size() > 0 {
-            self.start(Step::Send(self.team(group).destination(to), buffer));
+            self.start_send(group, to, &buffer);
         }
     }
 
+    #[inline(always)]
     pub fn receive_in(&mut self, group: Group, from: u32, buffer: Buffer) {
         if buffer.size() > 0 {
-            self.start(Step::Receive(self.team(group).pattern(from), buffer));
+            self.start_receive(group, from, &buffer);
         }
     }
 
     /// A round of messages without data.
+    #[inline(always)]
     pub fn signal(&mut self, group: Group, to: u32, from: u32) {
         self.tell(group, to);
         self.hear(group, from);
@@ -90,14 +110,17 @@ impl<'a> Builder<'a> {
     }
 
     /// Sends a message without data.
+    #[inline(always)]
     pub fn tell(&mut self, group: Group, to: u32) {
-        self.start(Step::Send(self.team(group).destination(to), Buffer::EMPTY));
+        self.start_send(group, to, &Buffer::EMPTY);
     }
 
+    #[inline(always)]
     pub fn hear(&mut self, group: Group, from: u32) {
-        self.start(Step::Receive(self.team(group).pattern(from), Buffer::EMPTY));
+        self.start_receive(group, from, &Buffer::EMPTY);
     }
 
+    #[inline(always)]
     fn team(&self, group: Group) -> &dyn Team {
         match group {
             Group::Local => self.team,
@@ -105,9 +128,26 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn start(&mut self, step: Step) {
+    #[inline(never)]
+    fn start_send(&mut self, group: Group, to: u32, buffer: &Buffer) {
+        let to = self.team(group).destination(to);
         self.in_flight += 1;
-        self.schedule.push(step);
+        match &mut self.output {
+            Output::Schedule(schedule) => aside(move || schedule.push(Step::Send(to, *buffer))),
+            Output::Runner(runner) => runner.send(to, buffer),
+        }
+    }
+
+    #[inline(never)]
+    fn start_receive(&mut self, group: Group, from: u32, buffer: &Buffer) {
+        let from = self.team(group).pattern(from);
+        self.in_flight += 1;
+        match &mut self.output {
+            Output::Schedule(schedule) => {
+                aside(move || schedule.push(Step::Receive(from, *buffer)))
+            }
+            Output::Runner(runner) => runner.receive(from, *buffer),
+        }
     }
 
     pub fn is_window_full(&self) -> bool {
@@ -115,45 +155,96 @@ impl<'a> Builder<'a> {
     }
 
     /// Ends the round.
+    #[inline(always)]
     pub fn wait(&mut self) {
-        if std::mem::take(&mut self.in_flight) > 0 {
-            self.schedule.push(Step::Wait);
+        let in_flight = std::mem::take(&mut self.in_flight);
+        match &mut self.output {
+            Output::Schedule(_) if in_flight == 0 => {}
+            Output::Schedule(schedule) => aside(|| schedule.push(Step::Wait)),
+            Output::Runner(runner) => runner.wait(),
         }
     }
 
     pub fn copy(&mut self, from: Buffer, to: Buffer) {
-        if from.size() > 0 {
-            self.schedule.push(Step::Copy { from, to });
+        match &mut self.output {
+            _ if from.size() == 0 => {}
+            Output::Schedule(schedule) => aside(|| schedule.push(Step::Copy { from, to })),
+            Output::Runner(_) => to.copy_from(&from),
         }
     }
 
-    /// `right = left op right`.
-    pub fn reduce(&mut self, reduction: &Reduction, left: Buffer, right: Buffer) {
-        self.schedule.push(Step::Reduce { reduction: reduction.clone(), left, right });
+    #[inline(always)]
+    pub fn reduce(&mut self, reduction: &Reduction, buffers: Combination) {
+        self.combine(reduction, buffers, false);
     }
 
+    /// Ends a round whose one receive is of an operand, and reduces. Unless the round also sends
+    /// from the result's memory, the operand need never be stored.
+    #[inline(always)]
+    pub fn wait_and_reduce(&mut self, reduction: &Reduction, buffers: Combination, is_sent: bool) {
+        self.wait();
+        self.combine(reduction, buffers, !is_sent);
+    }
+
+    #[inline(always)]
+    fn combine(&mut self, reduction: &Reduction, buffers: Combination, may_start_early: bool) {
+        match &mut self.output {
+            Output::Schedule(schedule) => aside(move || {
+                schedule.push(Step::Reduce {
+                    reduction: reduction.clone(),
+                    buffers,
+                    may_start_early,
+                });
+            }),
+            Output::Runner(_) => reduction.combine(&buffers),
+        }
+    }
+
+    #[inline]
     pub fn scratch_like(&mut self, model: &Buffer) -> Result<Buffer> {
-        Ok(self.adopt(Scratch::like(model)?))
+        match model.layout_address() {
+            None => self.packed_scratch(model.size()),
+            Some(_) => aside(|| Ok(self.adopt(Scratch::like(model)?))),
+        }
     }
 
     /// Bytes, which may be cut anywhere.
+    #[inline]
     pub fn packed_scratch(&mut self, size: usize) -> Result<Buffer> {
-        Ok(self.adopt(Scratch::packed(size)?))
+        if let Output::Runner(runner) = &mut self.output
+            // SAFETY: as in `adopt`.
+            && let Some(room) = unsafe { runner.room_on_stack(size) }
+        {
+            return Ok(room);
+        }
+        aside(|| Ok(self.adopt(Scratch::packed(size)?)))
     }
 
     fn adopt(&mut self, scratch: Scratch) -> Buffer {
-        // SAFETY: an algorithm can do nothing with a buffer but put it in this schedule's steps.
-        unsafe { self.schedule.adopt(scratch) }
+        // SAFETY: an algorithm can do nothing with a buffer but put it in this output's steps.
+        unsafe {
+            match &mut self.output {
+                Output::Schedule(schedule) => schedule.adopt(scratch),
+                Output::Runner(runner) => runner.adopt(scratch),
+            }
+        }
     }
 
-    /// The rank so many places after this one, round the circle.
+    /// The rank so many places after this one, at most once round the circle.
     pub fn ahead(&self, places: u32) -> u32 {
-        (self.rank + places) % self.size
+        wrap(self.rank + places, self.size)
     }
 
     pub fn behind(&self, places: u32) -> u32 {
         self.ahead(self.size - places)
     }
+}
+
+/// The remainder of a `place` below twice `size`, without the time that a division takes.
+#[inline(always)]
+pub fn wrap(place: u32, size: u32) -> u32 {
+    debug_assert!(place / 2 < size);
+    place.checked_sub(size).unwrap_or(place)
 }
 
 struct Subteam<'a> {
@@ -183,15 +274,17 @@ impl Team for Subteam<'_> {
 
 /// 1, 2, 4 and so on, below `limit`.
 pub fn powers_of_two(limit: u32) -> impl DoubleEndedIterator<Item = u32> + Clone {
-    (0..limit.next_power_of_two().ilog2()).map(|exponent| 1 << exponent)
+    (0..u32::BITS - limit.saturating_sub(1).leading_zeros()).map(|exponent| 1 << exponent)
 }
 
 /// A range of the data, which must be of whole elements.
+#[inline(always)]
 pub fn slice(buffer: Buffer, bytes: Range<usize>) -> Buffer {
     if bytes.is_empty() { Buffer::EMPTY } else { buffer.part(bytes.start, bytes.len()) }
 }
 
 /// A run of adjacent blocks, each of `block` bytes.
+#[inline(always)]
 pub fn run(all: Buffer, block: usize, blocks: Range<u32>) -> Buffer {
     slice(all, blocks.start as usize * block..blocks.end as usize * block)
 }

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::builder::{Builder, powers_of_two};
+use super::builder::{Builder, powers_of_two, wrap};
 
 #[derive(Clone, Copy)]
 pub struct Circle {
@@ -20,7 +20,7 @@ impl Circle {
     }
 
     pub fn rank_at(self, place: u32) -> u32 {
-        (self.root + place) % self.size
+        wrap(self.root + place, self.size)
     }
 
     pub fn subtree(self, place: u32) -> Range<u32> {
@@ -47,7 +47,7 @@ impl Circle {
 
     /// The place of a rank, counted from this one's.
     pub fn distance_to(self, rank: u32) -> u32 {
-        (rank + self.size - self.rank_at(self.place)) % self.size
+        wrap(rank + self.size - self.rank_at(self.place), self.size)
     }
 
     /// So many numbers from `first` on: one run, or two if they wrap round the end.

@@ -5,6 +5,11 @@
 pub struct Limits {
     /// Up to so many ranks, a message to each costs less than rounds of forwarding.
     pub few_ranks: u32,
+    /// Up to so many ranks on one host meet in one round, for a barrier or a tiny allreduce. If they
+    /// outnumber the processors, each then needs one turn on a processor, and not one for each round.
+    pub flat_ranks: u32,
+    /// The longest such allreduce. Each of its messages is one cache line.
+    pub tiny_reduction: usize,
     /// Gathered or scattered blocks up to this size are packed together and forwarded.
     pub short_block: usize,
     /// The same for an all-to-all, which forwards each block several times.
@@ -25,6 +30,8 @@ pub struct Limits {
 impl Limits {
     pub const DEFAULT: Self = Self {
         few_ranks: 7,
+        flat_ranks: 8,
+        tiny_reduction: 32,
         short_block: 2 << 10,
         short_alltoall_block: 256,
         long_broadcast: 256 << 10,

@@ -1,11 +1,13 @@
 //! A communicator as the team of one collective operation.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use super::{Communicator, ContextRange, Member};
-use crate::channel::{Destination, Label, Request, Schedule};
+use super::{Communicator, ContextRange, Member, Traffic};
+use crate::branch::aside;
+use crate::channel::{Destination, Engine, Label, Request, Schedule};
 use crate::collective::{Collective, Placement, Team};
-use crate::envelope::{ContextId, Envelope, Pattern, Rank, StreamIndex, Tag};
+use crate::envelope::{Envelope, Pattern, Rank, StreamIndex, Tag};
 use crate::error::{Call, Result};
 
 /// A collective's tag holds its kind and its number, so neither a later collective nor one of
@@ -25,18 +27,21 @@ impl Series {
     }
 }
 
-/// One group of the communicator.
+/// One group of the communicator. It borrows only what duplicates share.
 struct Members<'a> {
-    communicator: &'a Communicator,
+    engine: &'static Engine,
+    rank: Rank,
+    contexts: ContextRange,
+    placement: Option<&'a Placement>,
     members: &'a [Member],
-    context: fn(ContextRange) -> ContextId,
+    traffic: Traffic,
     tag: Tag,
     remote: Option<&'a Self>,
 }
 
 impl Team for Members<'_> {
     fn rank(&self) -> u32 {
-        self.communicator.rank.0
+        self.rank.0
     }
 
     fn size(&self) -> u32 {
@@ -44,19 +49,28 @@ impl Team for Members<'_> {
     }
 
     fn destination(&self, rank: u32) -> Destination {
-        let (member, source) = (self.members[rank as usize], self.communicator.rank);
-        let context = (self.context)(member.contexts);
+        let (member, source) = (self.members[rank as usize], self.rank);
+        let context = member.contexts.of(self.traffic);
         let envelope = Envelope::new(context, source, StreamIndex::FIRST, self.tag);
         Destination { address: member.address, envelope }
     }
 
     fn pattern(&self, rank: u32) -> Pattern {
-        let context = (self.context)(self.communicator.contexts);
+        let context = self.contexts.of(self.traffic);
         Pattern::new(context, Some(Rank(rank)), Some(StreamIndex::FIRST), Some(self.tag))
     }
 
     fn placement(&self) -> Option<&Placement> {
-        self.communicator.placement.as_deref()
+        self.placement
+    }
+
+    fn is_on_one_host(&self) -> bool {
+        let engine = self.engine;
+        let host = |member: &Member| engine.hosts().of(member.process().0);
+        // No job knows the hosts of another.
+        self.members.iter().all(|member| member.is_in_job(engine))
+            && (engine.hosts().count() == 1
+                || self.members.iter().all(|member| host(member) == host(&self.members[0])))
     }
 
     fn remote(&self) -> Option<&dyn Team> {
@@ -65,6 +79,30 @@ impl Team for Members<'_> {
 }
 
 impl Communicator {
+    /// Runs a collective on every member's stream 0, and returns once this member's part is done.
+    #[inline(always)]
+    pub fn run_collective(
+        &self,
+        call: &'static Call,
+        collective: Collective,
+        label: Label,
+    ) -> Result<()> {
+        if self.is_inter || !collective.suits_runner() {
+            let request = self.start_collective(call, collective, label)?;
+            return aside(move || request.wait(call).status.check());
+        }
+        // Another thread, or a task, may free the communicator while this waits.
+        let _kept = (self.first.station.has_company())
+            .then(|| (Arc::clone(&self.members), self.placement.clone()));
+        let team = self.team(self.next_tag(&collective, false), None);
+        self.first.station.run_at_once(
+            call,
+            label,
+            #[inline(always)]
+            |runner| collective.run(&team, runner),
+        )
+    }
+
     /// Starts a collective on every member's stream 0.
     pub fn start_collective(
         &self,
@@ -73,6 +111,17 @@ impl Communicator {
         label: Label,
     ) -> Result<Request> {
         self.first.station.run(call, self.next_schedule(collective, false)?, label)
+    }
+
+    /// Starts a collective and waits for it. For the library's own, which are not worth a copy of
+    /// the inlined [`run_collective`](Self::run_collective).
+    pub(crate) fn await_collective(
+        &self,
+        call: &'static Call,
+        collective: Collective,
+        label: Label,
+    ) -> Result<()> {
+        self.start_collective(call, collective, label)?.wait(call).status.check()
     }
 
     /// Makes an inactive persistent request, without waiting for the other members.
@@ -85,29 +134,42 @@ impl Communicator {
         self.first.station.prepare_schedule(call, self.next_schedule(collective, true)?, label)
     }
 
-    /// Takes the next number among the collectives that are `persistent`, or among the others.
     pub(crate) fn next_schedule(
         &self,
         collective: Collective,
         persistent: bool,
     ) -> Result<Schedule> {
-        let tag = if persistent {
-            Tag(tag(self.persistent_collectives.next(), &collective).0 | PERSISTENT)
+        let tag = self.next_tag(&collective, persistent);
+        collective.schedule(&self.team(tag, self.remote_team(tag).as_ref()))
+    }
+
+    /// Takes the next number among the collectives that are `persistent`, or among the others.
+    #[inline(always)]
+    fn next_tag(&self, collective: &Collective, persistent: bool) -> Tag {
+        if persistent {
+            Tag(tag(self.persistent_collectives.next(), collective).0 | PERSISTENT)
         } else if matches!(collective, Collective::Barrier) {
-            tag(self.barriers.next(), &collective)
+            tag(self.barriers.next(), collective)
         } else {
-            tag(self.collectives.next(), &collective)
-        };
-        let group =
-            |members, context| Members { communicator: self, members, context, tag, remote: None };
-        let remote = self
-            .remote_size()
-            .map(|size| group(&self.members()[..size as usize], ContextRange::collective_across));
-        let local = group(self.local_members(), ContextRange::collective);
-        collective.schedule(&Members { remote: remote.as_ref(), ..local })
+            tag(self.collectives.next(), collective)
+        }
+    }
+
+    #[inline(always)]
+    fn team<'a>(&'a self, tag: Tag, remote: Option<&'a Members<'a>>) -> Members<'a> {
+        let Self { engine, rank, contexts, .. } = *self;
+        let (placement, members) = (self.placement.as_deref(), self.local_members());
+        let traffic = Traffic::Collective;
+        Members { engine, rank, contexts, placement, members, traffic, tag, remote }
+    }
+
+    fn remote_team(&self, tag: Tag) -> Option<Members<'_>> {
+        let members = &self.members()[..self.remote_size()? as usize];
+        Some(Members { members, traffic: Traffic::CollectiveAcross, ..self.team(tag, None) })
     }
 }
 
+#[inline(always)]
 fn tag(number: u32, collective: &Collective) -> Tag {
     Tag((number << Collective::KIND_BITS | collective.kind()) % PERSISTENT)
 }

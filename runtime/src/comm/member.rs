@@ -1,14 +1,19 @@
 //! Where a member of a communicator receives.
 
-use super::ProcessId;
+use super::{ProcessId, Purpose};
 use crate::channel::Engine;
 use crate::envelope::{ContextId, StreamIndex};
+use crate::stream::Stream;
 use crate::transport::Address;
 
 /// The library's own kinds of traffic on a communicator. Each has a context, and so its own tags.
 #[derive(Clone, Copy)]
 pub(super) enum Traffic {
+    /// The check's comparison of a collective's arguments.
+    Agreement,
+    /// Within the local group.
     Collective,
+    /// Between the groups of an inter-communicator.
     CollectiveAcross,
     /// The invitations by which partitioned requests match, with the program's tag.
     Partitioned,
@@ -33,9 +38,20 @@ impl ContextRange {
     /// Marks a thread's contexts, and so tells every other member what it is. No count gets here.
     const OF_THREAD: u64 = 1 << 47;
 
+    /// Likewise for a member whose stream 0 is a GPU stream.
+    const OF_GPU: u64 = 1 << 46;
+
     pub fn take(engine: &Engine, streams: usize, is_of_thread: bool) -> Self {
         let mark = if is_of_thread { Self::OF_THREAD } else { 0 };
         Self(engine.take_contexts(Self::RESERVED + streams).0 | mark)
+    }
+
+    pub fn on(self, stream: Option<&Stream>) -> Self {
+        if stream.and_then(Stream::queue).is_some() { Self(self.0 | Self::OF_GPU) } else { self }
+    }
+
+    pub fn is_of_gpu(self) -> bool {
+        self.0 & Self::OF_GPU != 0
     }
 
     pub fn is_of_thread(self) -> bool {
@@ -46,14 +62,18 @@ impl ContextRange {
         ContextId(self.0 + traffic as u64)
     }
 
-    /// For collective traffic within the local group.
-    pub fn collective(self) -> ContextId {
-        self.of(Traffic::Collective)
-    }
-
-    /// For collective traffic between the groups of an inter-communicator.
-    pub fn collective_across(self) -> ContextId {
-        self.of(Traffic::CollectiveAcross)
+    /// `None` unless the context is in this range, of a member with so many streams.
+    pub fn purpose(self, context: ContextId, streams: usize) -> Option<Purpose> {
+        let place = context.0.checked_sub(self.0)? as usize;
+        let is = |traffic| place == traffic as usize;
+        Some(match place.checked_sub(Self::RESERVED) {
+            Some(index) if index >= streams => return None,
+            Some(index) => Purpose::PointToPoint(StreamIndex(index as u16)),
+            None if is(Traffic::Collective) || is(Traffic::CollectiveAcross) => Purpose::Collective,
+            None if is(Traffic::Partitioned) => Purpose::Partitioned,
+            None if is(Traffic::Agreement) => Purpose::Agreement,
+            None => Purpose::Construction,
+        })
     }
 
     #[inline(always)]

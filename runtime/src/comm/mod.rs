@@ -1,7 +1,9 @@
 //! Communicators: who the members are, and which stream of each a message travels between.
 
+mod agreement;
 mod collectives;
 mod constructors;
+mod decoding;
 mod group;
 mod member;
 mod other_jobs;
@@ -12,8 +14,11 @@ pub mod topology;
 
 use std::sync::{Arc, OnceLock};
 
+use agreement::Orders;
+pub use agreement::{Order, Statement};
 use collectives::Series;
 pub use constructors::{Announcement, Arrow, Bridge, Headcount};
+pub(crate) use decoding::Purpose;
 pub use group::{Group, Likeness, ProcessId};
 use member::{ContextRange, Member, Traffic};
 pub use point_to_point::{Source, Target};
@@ -79,6 +84,8 @@ pub struct Communicator {
     barriers: Series,
     /// Persistent collectives made, which have numbers of their own.
     persistent_collectives: Series,
+    /// The check's own numbers for all of those.
+    orders: Orders,
     engine: &'static Engine,
 }
 

@@ -40,8 +40,7 @@ impl Communicator {
     pub fn disconnect(&self, call: &'static Call, label: Label) -> Result<Parting> {
         let station = self.first.station;
         let peers = Vec::from_iter(self.members().iter().map(|member| member.address));
-        let barrier =
-            || self.start_collective(call, Collective::Barrier, label)?.wait(call).status.check();
+        let barrier = || self.await_collective(call, Collective::Barrier, label);
         station.finish_sending_to(call, &peers);
         barrier()?;
         station.finish_receiving_from(call, &peers);

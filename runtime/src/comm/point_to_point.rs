@@ -1,9 +1,9 @@
 //! From ranks and indices to what a channel needs.
 
-use super::Communicator;
+use super::{Communicator, ProcessId};
 use crate::channel::{Destination, Label, Plan, Request, Schedule, SendMode, Status, Step};
 use crate::datatype::{Buffer, Scratch};
-use crate::envelope::{Envelope, Pattern, Rank, StreamIndex, Tag};
+use crate::envelope::{ContextId, Envelope, Pattern, Rank, StreamIndex, Tag};
 use crate::error::{Call, Result};
 
 /// Where a send goes. The indices follow the message: from the sender's stream to the receiver's.
@@ -38,9 +38,29 @@ impl Communicator {
         }
     }
 
+    /// From stream 0 to stream 0. `None` unless the communicator is complete.
+    #[inline(always)]
+    pub fn first_destination(&self, rank: Rank, tag: Tag) -> Option<Destination> {
+        let member = self.members.get()?.get(rank.index())?;
+        let context = member.contexts.point_to_point(StreamIndex::FIRST);
+        let envelope = Envelope::new(context, self.rank, StreamIndex::FIRST, tag);
+        Some(Destination { address: member.address, envelope })
+    }
+
     #[inline(always)]
     pub fn pattern(&self, source: Source) -> Pattern {
         Pattern::new(self.contexts.point_to_point(source.to), source.rank, source.from, source.tag)
+    }
+
+    /// The context in which one of this process's streams receives.
+    pub fn own_context(&self, index: StreamIndex) -> ContextId {
+        self.contexts.point_to_point(index)
+    }
+
+    /// The same of a peer, with the process in which it is unique.
+    pub fn peer_context(&self, rank: Rank, index: StreamIndex) -> (ProcessId, ContextId) {
+        let member = self.remote_member(rank);
+        (member.process(), member.contexts.point_to_point(index))
     }
 
     /// `None` is `MPI_PROC_NULL`.
@@ -63,18 +83,18 @@ impl Communicator {
     pub fn start_exchange(
         &self,
         call: &'static Call,
-        (outgoing, target): (Option<Buffer>, Option<Target>),
+        (outgoing, destination): (Option<Buffer>, Option<Destination>),
         (incoming, source): (Buffer, Option<Source>),
         label: Label,
     ) -> Result<Request> {
         let mut schedule = Schedule::reporting(Status::NoProcess);
-        if let Some(target) = target {
+        if let Some(destination) = destination {
             let outgoing = match outgoing {
                 Some(buffer) => buffer,
                 // SAFETY: used only in the step below.
                 None => unsafe { schedule.adopt(Scratch::copy_of(&incoming)?) },
             };
-            schedule.push(Step::Send(self.destination(target), outgoing));
+            schedule.push(Step::Send(destination, outgoing));
         }
         if let Some(source) = source {
             schedule.push(Step::Receive(self.pattern(source), incoming));

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use super::{Listen, Transport};
+use super::spelling::{bare, suggestion};
+use super::{Listen, OnDeadlock, Transport};
 use crate::error;
 use crate::error::Result;
 
@@ -36,6 +37,18 @@ pub enum Value {
     Text(String),
 }
 
+impl Value {
+    /// As one would type it.
+    pub fn spell(&self, form: Form) -> String {
+        match (self, form) {
+            (&Self::Choice(item), Form::Choice(choices)) => choices.items[item].into(),
+            (Self::Choice(item), _) => item.to_string(),
+            (Self::Real(number), _) => number.to_string(),
+            (Self::Text(text), _) => text.clone(),
+        }
+    }
+}
+
 pub const SWITCH: Kind<bool> = Kind {
     expected: "on or off",
     form: Form::Choice(&Choices { name: "switch", items: &["off", "on"] }),
@@ -59,6 +72,18 @@ pub const TRANSPORTS: Kind<Option<Transport>> = Kind {
     show: |transport| Value::Choice(transport.map_or(0, |transport| 1 + transport as usize)),
 };
 
+pub const DEADLOCKS: Kind<OnDeadlock> = Kind {
+    expected: "end, report or ignore",
+    form: Form::Choice(&Choices { name: "deadlock", items: &["end", "report", "ignore"] }),
+    parse: |value| match value {
+        "end" | "abort" => Some(OnDeadlock::End),
+        "report" | "warn" => Some(OnDeadlock::Report),
+        "ignore" => Some(OnDeadlock::Ignore),
+        _ => (SWITCH.parse)(value).map(|on| if on { OnDeadlock::End } else { OnDeadlock::Ignore }),
+    },
+    show: |choice| Value::Choice(choice as usize),
+};
+
 /// A tool sees seconds, and zero for off.
 pub const TIMEOUT: Kind<Option<Duration>> = Kind {
     expected: "off or a time of at least one second, such as 90, 90s or 5m",
@@ -79,7 +104,7 @@ pub fn time(value: &str) -> Option<Duration> {
         "ms" => 0.001,
         "" | "s" | "sec" | "secs" | "second" | "seconds" => 1.0,
         "m" | "min" | "mins" | "minute" | "minutes" => 60.0,
-        "h" | "hour" | "hours" => 3600.0,
+        "h" | "hr" | "hrs" | "hour" | "hours" => 3600.0,
         _ => return None,
     };
     Duration::try_from_secs_f64(number.trim().parse::<f64>().ok()? * unit).ok()
@@ -102,6 +127,37 @@ pub const INTERFACES: Kind<Listen> = Kind {
     },
 };
 
+pub const TRACE_FILE: Kind<Option<String>> = Kind {
+    expected: "on, off or a file's name in UTF-8",
+    form: Form::Text,
+    parse: |value| match (SWITCH.parse)(&value.to_ascii_lowercase()) {
+        Some(is_on) => Some(is_on.then(|| "runnel-trace.json".into())),
+        // Bytes that were not UTF-8 are lost by now, so this would name another file.
+        None if value.contains(char::REPLACEMENT_CHARACTER) => None,
+        None => Some(Some(value.to_owned()).filter(|name| !name.is_empty())),
+    },
+    show: |name| Value::Text(name.unwrap_or_else(|| "off".into())),
+};
+
+/// In bytes. Its units are powers of 1,024.
+pub const SIZE: Kind<u64> = Kind {
+    expected: "a size of at least 1K, such as 500K, 200M or 1.5G",
+    form: Form::Real,
+    parse: |value| {
+        let number = value.trim_end_matches(char::is_alphabetic);
+        let power = match &*value[number.len()..].to_ascii_lowercase() {
+            "" | "b" | "bytes" => 0,
+            "k" | "kb" | "kib" => 1,
+            "m" | "mb" | "mib" => 2,
+            "g" | "gb" | "gib" => 3,
+            _ => return None,
+        };
+        let bytes = number.trim().parse::<f64>().ok()? * 1024_f64.powi(power);
+        (bytes.is_finite() && bytes >= 1024.0).then_some(bytes as u64)
+    },
+    show: |bytes| Value::Real(bytes as f64),
+};
+
 /// Checked by whoever uses it.
 pub const TEXT: Kind<String> = Kind {
     expected: "text",
@@ -116,9 +172,10 @@ impl<T> Kind<T> {
         let expected = self.expected;
         match self.plain(value).as_str() {
             "" => Ok(None),
-            plain => (self.parse)(plain)
-                .map(Some)
-                .ok_or_else(|| error!(Other, "{name} is {value:?}, but must be {expected}")),
+            plain => (self.parse)(plain).map(Some).ok_or_else(|| {
+                let suggestion = suggestion(self.guess(plain));
+                error!(Other, "{name} is {value:?}, but must be {expected}{suggestion}")
+            }),
         }
     }
 
@@ -133,7 +190,7 @@ impl<T> Kind<T> {
     }
 
     fn plain(&self, value: &str) -> String {
-        let bare = value.trim().trim_matches(['"', '\'']).trim();
+        let bare = bare(value);
         if matches!(self.form, Form::Text) { bare.into() } else { bare.to_ascii_lowercase() }
     }
 }
@@ -144,13 +201,13 @@ mod tests {
 
     #[test]
     fn switches_are_read_as_people_type_them() {
-        for value in ["off", "OFF", "0", " no\r", "\"False\""] {
+        for value in ["off", "OFF", "0", " no\r", "\"False\"", "“off”", "\u{feff}off\u{a0}"] {
             assert_eq!(SWITCH.interpret("X", value).unwrap(), Some(false), "{value:?}");
         }
         assert_eq!(SWITCH.interpret("X", "On").unwrap(), Some(true));
         assert_eq!(SWITCH.interpret("X", "").unwrap(), None);
         let refusal = SWITCH.interpret("X", "of").unwrap_err();
-        assert_eq!(refusal.to_string(), "X is \"of\", but must be on or off");
+        assert_eq!(refusal.to_string(), "X is \"of\", but must be on or off; did you mean off?");
     }
 
     #[test]
@@ -160,7 +217,10 @@ mod tests {
         assert_eq!(read("'ibverbs'").unwrap(), Some(Transport::Verbs));
         assert_eq!(read("Auto").unwrap(), None);
         let refusal = read("tcp").unwrap_err();
-        assert_eq!(refusal.to_string(), "X is \"tcp\", but must be auto, ucx or verbs");
+        assert_eq!(
+            refusal.to_string(),
+            "X is \"tcp\", but must be auto, ucx or verbs; did you mean ucx?"
+        );
     }
 
     #[test]
@@ -173,9 +233,28 @@ mod tests {
     }
 
     #[test]
+    fn sizes_are_read_as_people_type_them() {
+        for value in ["1536K", "1.5M", "1.5 MB", "1.5mib", "1572864"] {
+            assert_eq!(SIZE.interpret("X", value).unwrap(), Some(3 << 19), "{value:?}");
+        }
+        for value in ["0", "200", "-1M", "nan", "inf", "1e400", "M", "5 parsecs"] {
+            assert!(SIZE.interpret("X", value).is_err(), "{value:?}");
+        }
+    }
+
+    #[test]
+    fn a_switch_is_not_taken_for_the_name_of_a_trace() {
+        let read = |value| TRACE_FILE.interpret("X", value).map(Option::flatten);
+        assert_eq!(read("0").unwrap(), None);
+        assert_eq!(read("ON").unwrap().unwrap(), "runnel-trace.json");
+        assert_eq!(read("My Run.json").unwrap().unwrap(), "My Run.json");
+        assert!(read("\u{fffd}.json").is_err());
+    }
+
+    #[test]
     fn times_are_read_as_people_type_them() {
         let read = |value| TIMEOUT.interpret("X", value).map(Option::flatten);
-        for value in ["90", "90s", "90 Seconds", "1.5m", "1.5 min", "0.025h"] {
+        for value in ["90", "90s", "90 Seconds", "0.025 hrs", "1.5m", "1.5 min", "0.025h"] {
             assert_eq!(read(value).unwrap(), Some(Duration::from_secs(90)), "{value:?}");
         }
         for value in ["0", "off", "never"] {

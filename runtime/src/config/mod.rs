@@ -1,15 +1,19 @@
 //! The settings. Each is declared here, once, and is then an environment variable and a control
 //! variable of the tool interface. A test holds `docs/settings.md` to this list.
 
+mod guess;
 mod kind;
+mod mistakes;
 mod setting;
+pub mod spelling;
 
 use std::fmt;
 use std::net::IpAddr;
 use std::time::Duration;
 
 pub use kind::{Choices, Form, Value, time};
-use kind::{INTERFACES, SWITCH, TEXT, TIMEOUT, TRANSPORTS};
+use kind::{DEADLOCKS, INTERFACES, SIZE, SWITCH, TEXT, TIMEOUT, TRACE_FILE, TRANSPORTS};
+pub use mistakes::{COMMAND_VARIABLES, Mistakes};
 pub use setting::{Control, Declaration, Refusal, Scope, Setting};
 
 use crate::error::Result;
@@ -34,9 +38,9 @@ macro_rules! settings {
 
 settings! {
     SINGLE_COPY: bool = SWITCH, "on", Process, SHARED_MEMORY,
-        "With off, a rank never calls process_vm_readv. Large messages then move only while their \
-         sender's stream is advanced. Where the kernel refuses the call this happens by itself; \
-         set it for a sandbox that kills instead of refusing.";
+        "With off, a rank never calls process_vm_readv or process_vm_writev. Large messages then \
+         move only while their sender's stream is advanced. Where the kernel refuses the calls this \
+         happens by itself; set it for a sandbox that kills instead of refusing.";
     TRANSPORT: Option<Transport> = TRANSPORTS, "auto", Job, NETWORK,
         "Naming a network uses it between all processes, even on one host.";
     PEER_TIMEOUT: Option<Duration> = TIMEOUT, "60", Process, NETWORK,
@@ -48,6 +52,11 @@ settings! {
         "Where a process listens for other jobs. With auto, a job on one host opens ports only to \
          that host. With network its ports are open to every IPv4 interface, and with an address \
          to that one.";
+    DEADLOCK: OnDeadlock = DEADLOCKS, "end", Process, WAITING,
+        "What a proved deadlock leads to. With report the job keeps running, and with ignore no \
+         hang is reported either.";
+    HANG_REPORT: Option<Duration> = TIMEOUT, "off", Process, WAITING,
+        "After how many seconds in one wait a rank prints what it waits for, under any launcher.";
     VERBS_DEVICE: String = TEXT, "", Process, NETWORK,
         "The device that ibverbs uses, with or without a port: mlx5_0 or mlx5_0:1.";
     VERBS_GID_INDEX: String = TEXT, "", Process, NETWORK,
@@ -57,6 +66,15 @@ settings! {
          no GPU streams.";
     CUDA_IPC: bool = SWITCH, "on", Process, GPU,
         "With off, device messages between processes go through the host.";
+    PROFILE: bool = SWITCH, "off", Process, PROFILING,
+        "With on, MPI_Finalize prints a table of calls, bytes and waiting time by rank and stream.";
+    TRACE: Option<String> = TRACE_FILE, "off", Process, PROFILING,
+        "Where MPI_Finalize writes a timeline that Perfetto opens. With on, that is runnel-trace.json.";
+    TRACE_LIMIT: u64 = SIZE, "200M", Process, PROFILING,
+        "The most that a trace may take. Each rank has an equal share, and records nothing past it.";
+    CHECK: bool = SWITCH, "off", Job, CHECKING,
+        "With on, calls are checked for misuse of MPI, as with mpiexec --check. Every rank of a \
+         job needs the same value.";
 }
 
 /// What the start of a process needs to know.
@@ -92,6 +110,19 @@ pub enum Listen {
 pub enum Transport {
     Ucx,
     Verbs,
+}
+
+/// From the strictest to the most lenient.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum OnDeadlock {
+    #[default]
+    End,
+    Report,
+    Ignore,
+}
+
+impl OnDeadlock {
+    pub const ALL: [Self; 3] = [Self::End, Self::Report, Self::Ignore];
 }
 
 impl fmt::Display for Transport {

@@ -74,12 +74,14 @@ fn is_installed() -> bool {
 
 /// `None` if another thread has just closed that library.
 fn hold_last_entry() -> Option<&'static Entry> {
+    /// # Safety
+    /// `found` is the loader's description of a library, and `last` is a `CString` to overwrite.
     unsafe extern "C" fn note(
         found: *mut libc::dl_phdr_info,
         _: usize,
         last: *mut c_void,
     ) -> c_int {
-        // SAFETY: the loader's description, and the string below.
+        // SAFETY: the caller's.
         unsafe { CStr::from_ptr((*found).dlpi_name).clone_into(&mut *last.cast::<CString>()) };
         0
     }

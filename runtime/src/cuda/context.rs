@@ -25,7 +25,7 @@ pub struct Context {
     pub(super) idle_streams: Mutex<Vec<Stream>>,
 }
 
-// SAFETY: any thread may use a context's handle.
+// SAFETY: any thread may use a context's handle, and the other fields are `Send` and `Sync`.
 unsafe impl Send for Context {}
 // SAFETY: as above.
 unsafe impl Sync for Context {}

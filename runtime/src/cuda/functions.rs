@@ -6,7 +6,7 @@
 
 #![allow(non_snake_case)]
 
-use std::ffi::{c_int, c_uint, c_ulonglong, c_void};
+use std::ffi::{c_char, c_int, c_uint, c_ulonglong, c_void};
 
 use libloading::os::unix::Library;
 
@@ -53,7 +53,10 @@ functions! {
     cuCtxPushCurrent_v2(context: CUcontext);
     cuCtxSynchronize();
     cuDeviceGet(device: *mut CUdevice, ordinal: c_int);
+    cuDeviceGetCount(count: *mut c_int);
+    cuDeviceGetName(name: *mut c_char, length: c_int, device: CUdevice);
     cuDevicePrimaryCtxRetain(context: *mut CUcontext, device: CUdevice);
+    cuDriverGetVersion(version: *mut c_int);
     cuGraphRetainUserObject(graph: CUgraph, object: CUuserObject, count: c_uint, flags: c_uint);
     cuInit(flags: c_uint);
     cuIpcCloseMemHandle(address: CUdeviceptr);

@@ -5,6 +5,7 @@ mod arrival;
 mod context;
 mod driver;
 mod functions;
+mod inventory;
 mod lane;
 mod ordering;
 mod patience;

@@ -91,8 +91,11 @@ impl Capture {
 
     pub fn lifetime(&self) -> Result<GraphLifetime> {
         /// CUDA calls it on a thread of its own, where nothing may block or call CUDA.
+        ///
+        /// # Safety
+        /// `is_over` is from `Arc::<AtomicBool>::into_raw`, and is given back only once.
         unsafe extern "C" fn end(is_over: *mut c_void) {
-            // SAFETY: made by `into_raw` below, and given back once.
+            // SAFETY: the caller's.
             unsafe { Arc::from_raw(is_over.cast::<AtomicBool>()) }.store(true, Ordering::Relaxed);
         }
         let (is_over, mut object) = (Arc::new(AtomicBool::new(false)), ptr::null_mut());
@@ -100,6 +103,7 @@ impl Capture {
         let unordered = CUuserObject_flags::CU_USER_OBJECT_NO_DESTRUCTOR_SYNC as u32;
         let moved = CUuserObjectRetain_flags::CU_GRAPH_USER_OBJECT_MOVE as u32;
         // SAFETY: the graph lives while it is captured, and takes the object's one reference.
+        // `end` runs once: here if no object is made, and otherwise when the object goes.
         unsafe {
             let created =
                 self.driver.cuUserObjectCreate(&mut object, given, Some(end), 1, unordered);

@@ -7,9 +7,10 @@ use std::ptr::{self, NonNull};
 use std::slice;
 use std::sync::Arc;
 
-use super::kernels::{Mover, copy};
+use super::kernels::{Mover, SMALL, copy, copy_small};
 use super::{Datatype, WriteBehind, device};
 use crate::cuda;
+use crate::error::Result;
 
 /// Memory that stays valid until the operation on it completes; see [`Buffer::new`].
 #[derive(Clone, Copy, Debug)]
@@ -76,6 +77,34 @@ impl Buffer {
         Self { base, size: count * datatype.size, layout, detail: Detail(0) }
     }
 
+    /// The library's own values, as bytes.
+    ///
+    /// # Safety
+    /// Any bytes are a valid `T`. The values stay where they are, and are left alone, while an
+    /// operation has the buffer.
+    pub(crate) unsafe fn lend<T: Copy>(values: &mut [T]) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe { Self::on_host(values.as_mut_ptr().cast(), size_of_val(values), Datatype::BYTE) }
+    }
+
+    /// The same memory, which now remembers its `datatype` and the receive that it is for.
+    ///
+    /// # Safety
+    /// The buffer is whole elements of `datatype`, and not empty. The datatype that is returned
+    /// takes that one's place in the promise made to [`new`](Self::new).
+    pub unsafe fn with_purpose(
+        self,
+        datatype: &Datatype,
+        purpose: Arc<str>,
+    ) -> Result<(Self, Arc<Datatype>)> {
+        let whole = datatype.with_purpose(self.size, purpose)?;
+        Ok((Self { layout: Some((&*whole).into()), ..self }, whole))
+    }
+
+    pub fn purpose(&self) -> Option<(&str, &Datatype)> {
+        self.layout().and_then(|datatype| Some((datatype.purpose()?, datatype)))
+    }
+
     /// Whether any of it is in device or managed memory. Pinned memory is the host's.
     #[inline(always)]
     pub fn is_on_device(&self) -> bool {
@@ -93,6 +122,12 @@ impl Buffer {
     #[inline(always)]
     pub fn layout_address(&self) -> Option<NonZeroUsize> {
         self.layout.map(NonNull::addr)
+    }
+
+    /// Whether it depends on a datatype that the program can free.
+    #[inline(always)]
+    pub fn has_derived_layout(&self) -> bool {
+        self.layout().is_some_and(|datatype| !datatype.is_predefined())
     }
 
     /// `None` if there is nothing to keep.
@@ -145,15 +180,13 @@ impl Buffer {
 
     /// The `size` bytes of data from `offset` on. A part that cuts an element can be sent, received
     /// and copied, but not reduced.
+    #[inline(always)]
     pub fn part(&self, offset: usize, size: usize) -> Self {
         self.check(offset, size);
-        let Some(datatype) = self.layout() else {
-            return Self { base: self.base.wrapping_add(offset), size, ..*self };
+        let (base, detail) = match self.layout() {
+            None => (self.base.wrapping_add(offset), self.detail),
+            Some(datatype) => start_of_part(self.base, datatype, self.detail, offset),
         };
-        let start = self.detail.skip() + offset;
-        let elements = (start / datatype.size) as isize;
-        let base = displaced(self.base, elements.wrapping_mul(datatype.extent));
-        let detail = Detail::new(start % datatype.size, self.is_on_device());
         Self { base, size, detail, ..*self }
     }
 
@@ -187,6 +220,18 @@ impl Buffer {
                 }
             }
         }
+    }
+
+    /// Stores a few bytes as the first of the data, if they fit and that takes no call.
+    #[inline(always)]
+    pub fn try_unpack_small(&self, packed: &[MaybeUninit<u8>]) -> bool {
+        if packed.len() > SMALL || self.layout.is_some() || packed.len() > self.size {
+            std::hint::cold_path();
+            return false;
+        }
+        // SAFETY: so much of the buffer is writable.
+        unsafe { copy_small(packed.as_ptr().cast(), self.base, packed.len()) };
+        true
     }
 
     #[inline(always)]
@@ -229,11 +274,17 @@ impl Buffer {
     }
 
     /// Copies as much of `source` as fits.
+    #[inline]
     pub fn copy_from(&self, source: &Self) {
         let size = source.size.min(self.size);
-        if let Some(bytes) = source.bytes() {
-            return self.unpack(0, &bytes[..size]);
+        match source.bytes() {
+            Some(bytes) => self.unpack(0, &bytes[..size]),
+            None => self.copy_from_pieces(source, size),
         }
+    }
+
+    #[inline(never)]
+    fn copy_from_pieces(&self, source: &Self, size: usize) {
         if source.is_on_device() && size > 0 {
             return source.part(0, size).copy_from_device_to(&self.part(0, size));
         }
@@ -247,6 +298,19 @@ impl Buffer {
 /// The result may be in another of the program's objects than `base`, which may be `MPI_BOTTOM`.
 fn displaced(base: *mut u8, distance: isize) -> *mut u8 {
     ptr::with_exposed_provenance_mut(base.expose_provenance().wrapping_add_signed(distance))
+}
+
+#[inline(never)]
+fn start_of_part(
+    base: *mut u8,
+    datatype: &Datatype,
+    detail: Detail,
+    offset: usize,
+) -> (*mut u8, Detail) {
+    let start = detail.skip() + offset;
+    let elements = (start / datatype.size) as isize;
+    let base = displaced(base, elements.wrapping_mul(datatype.extent));
+    (base, Detail::new(start % datatype.size, detail.is_on_device()))
 }
 
 #[inline(never)]
@@ -309,14 +373,14 @@ mod tests {
 
     #[test]
     fn every_short_length_is_copied_exactly() {
-        let packed: Vec<_> = (1..=40).map(MaybeUninit::new).collect();
+        let packed: Vec<_> = (1..=70).map(MaybeUninit::new).collect();
         for length in 0..=packed.len() {
-            let mut memory = [0_u8; 41];
+            let mut memory = [0_u8; 71];
             // SAFETY: `memory` is long enough, and outlives the buffer.
             let buffer = unsafe { Buffer::new(memory.as_mut_ptr(), length, Datatype::BYTE) };
             buffer.unpack(0, &packed[..length]);
             let expected: Vec<u8> =
-                (1..=41).map(|n| if n <= length as u8 { n } else { 0 }).collect();
+                (1..=71).map(|n| if n <= length as u8 { n } else { 0 }).collect();
             assert_eq!(memory[..], expected);
         }
     }

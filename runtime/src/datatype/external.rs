@@ -143,7 +143,7 @@ impl Number {
     #[inline(always)]
     fn decode(self, external: &[MaybeUninit<u8>], native: &mut [MaybeUninit<u8>]) {
         if self.is_x87 {
-            // SAFETY: `encode` writes all of these bytes.
+            // SAFETY: they are the program's external32 data, which has no padding.
             let bytes = unsafe { external.assume_init_ref() }.try_into().expect("16 bytes");
             native.write_copy_of_slice(&x87::from_binary128(u128::from_be_bytes(bytes)));
             return;

@@ -6,6 +6,12 @@ use std::ptr;
 use super::tree::Visitor;
 use super::type_map::Bytes;
 
+const LINE: usize = 64;
+
+/// A long loop prefetches so many packed bytes at a time, so far ahead.
+const GROUP: usize = 4 * LINE;
+const LEAD: usize = 16 * LINE;
+
 /// Copies the runs that it is shown to a packed buffer if `PACKS`, and otherwise from it.
 pub(super) struct Mover<const PACKS: bool> {
     packed: *mut u8,
@@ -31,18 +37,46 @@ impl<const PACKS: bool> Mover<PACKS> {
     #[inline(always)]
     fn strided(
         &mut self,
-        (mut at, length, count, stride): (isize, usize, usize, isize),
+        (mut at, length, mut count, stride): (isize, usize, usize, isize),
         copy: unsafe fn(*const u8, *mut u8, usize),
     ) {
         // A local, since the compiler must assume that the copies could change `self`.
         let mut packed = self.packed;
-        for _ in 0..count {
-            let (from, to) = Self::advance(&mut packed, at, length);
-            // SAFETY: the promise made to `new`; `runs` chooses a `copy` that suits the length.
-            unsafe { copy(from, to, length) };
-            at = at.wrapping_add(stride);
+        let mut move_runs = |packed: &mut *mut u8, count| {
+            for _ in 0..count {
+                let (from, to) = Self::advance(packed, at, length);
+                // SAFETY: the promise made to `new`; `runs` chooses a `copy` that suits the length.
+                unsafe { copy(from, to, length) };
+                at = at.wrapping_add(stride);
+            }
+        };
+        // The packed bytes are often a wire's, and so in another processor's cache. Short moves fill
+        // this one's queues while it waits for only a few lines, unless it asks for them early.
+        // It asks for none past the end, which the other processor may be using.
+        while length <= GROUP / 2 && count * length >= LEAD + GROUP {
+            for line in (LEAD..LEAD + GROUP).step_by(LINE) {
+                prefetch::<PACKS>(packed.wrapping_add(line));
+            }
+            move_runs(&mut packed, GROUP / length);
+            count -= GROUP / length;
         }
+        move_runs(&mut packed, count);
         self.packed = packed;
+    }
+}
+
+/// A hint, which never faults.
+#[inline(always)]
+fn prefetch<const WRITES: bool>(_line: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: neither changes anything, and a processor that lacks the first ignores it.
+    unsafe {
+        use std::arch::asm;
+        if WRITES {
+            asm!("prefetchw [{}]", in(reg) _line, options(nostack, readonly, preserves_flags));
+        } else {
+            asm!("prefetcht0 [{}]", in(reg) _line, options(nostack, readonly, preserves_flags));
+        }
     }
 }
 
@@ -51,12 +85,7 @@ impl<const PACKS: bool> Visitor<Bytes> for Mover<PACKS> {
     fn run(&mut self, _: Bytes, at: isize, length: usize) {
         let (from, to) = Self::advance(&mut self.packed, at, length);
         // SAFETY: the promise made to `new`.
-        unsafe {
-            match length {
-                17..=32 => ends::<16>(from, to, length),
-                _ => copy(from, to, length),
-            }
-        }
+        unsafe { copy(from, to, length) }
     }
 
     /// Chooses the width once for the whole loop, which then has no branch or call for a block.
@@ -79,7 +108,32 @@ impl<const PACKS: bool> Visitor<Bytes> for Mover<PACKS> {
     }
 }
 
-/// `memmove`, without the call for the sizes of single numbers.
+/// The most that [`copy_small`] moves.
+pub(super) const SMALL: usize = 64;
+
+/// `memmove` with no call, for code that must keep its registers.
+///
+/// # Safety
+/// Both pointers are valid for `length` bytes, which is at most [`SMALL`].
+#[inline(always)]
+pub(super) unsafe fn copy_small(from: *const u8, to: *mut u8, length: usize) {
+    // SAFETY: the caller's.
+    unsafe {
+        if (8..=16).contains(&length) {
+            return ends::<8>(from, to, length);
+        }
+        match length {
+            0 => {}
+            1 => exactly::<1>(from, to, length),
+            2..4 => ends::<2>(from, to, length),
+            4..8 => ends::<4>(from, to, length),
+            8..=32 => ends::<16>(from, to, length),
+            _ => ends::<32>(from, to, length),
+        }
+    }
+}
+
+/// `memmove`, without the call for a few bytes.
 ///
 /// # Safety
 /// Both pointers are valid for `length` bytes.
@@ -87,12 +141,7 @@ impl<const PACKS: bool> Visitor<Bytes> for Mover<PACKS> {
 pub(super) unsafe fn copy(from: *const u8, to: *mut u8, length: usize) {
     // SAFETY: the caller's.
     unsafe {
-        match length {
-            8..=16 => ends::<8>(from, to, length),
-            4..8 => ends::<4>(from, to, length),
-            0 => {}
-            _ => ptr::copy(from, to, length),
-        }
+        if length <= SMALL { copy_small(from, to, length) } else { ptr::copy(from, to, length) }
     }
 }
 

@@ -8,6 +8,7 @@ mod description;
 mod device;
 mod element;
 mod external;
+mod fingerprint;
 mod grids;
 mod kernels;
 mod predefined;
@@ -29,6 +30,7 @@ pub use buffer::Buffer;
 pub use constructors::{Block, Unit};
 pub use device::{ReadAhead, WriteBehind};
 pub use element::{Element, Scalar};
+pub use fingerprint::{Cargo, Fingerprint};
 use predefined::Predefined;
 pub use runs::Run;
 pub use scratch::Scratch;
@@ -74,6 +76,7 @@ impl Datatype {
     }
 
     /// The one predefined type that it consists of, if so.
+    #[inline]
     pub fn element(&self) -> Option<Element> {
         match &self.form {
             Form::Predefined(predefined) => Some(predefined.element),
@@ -81,6 +84,7 @@ impl Datatype {
         }
     }
 
+    #[inline]
     pub fn is_predefined(&self) -> bool {
         matches!(self.form, Form::Predefined(_))
     }
@@ -92,8 +96,13 @@ impl Datatype {
 
     /// Bytes of data in one element.
     #[inline]
-    pub fn size(&self) -> usize {
+    pub const fn size(&self) -> usize {
         self.size
+    }
+
+    /// Whether any number of elements are simply their bytes, from the buffer's start.
+    pub const fn is_dense(&self) -> bool {
+        self.is_dense
     }
 
     /// Bytes from one element to the next.
@@ -116,7 +125,11 @@ impl Datatype {
     }
 
     /// The true bounds of `count` elements, unless they or the distance between them overflow.
+    #[inline]
     pub fn span(&self, count: usize) -> Option<Range<isize>> {
+        if self.is_dense && self.size > 0 {
+            return Some(0..isize::try_from(count.checked_mul(self.size)?).ok()?);
+        }
         let bounds = self.bounds.repeated(count, self.extent)?;
         bounds.true_extent().map(|_| bounds.data())
     }
@@ -162,6 +175,7 @@ impl Datatype {
             signature: self.signature().into_owned(),
             element: self.element(),
             external_size: self.external_size(),
+            purpose: None,
         }
     }
 }

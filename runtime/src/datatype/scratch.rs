@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use super::{Buffer, Datatype};
 use crate::error;
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::shortage::try_reserve;
 
 /// As strictly aligned as any basic element.
 type Word = MaybeUninit<u128>;
@@ -17,7 +18,7 @@ const WORD: usize = size_of::<Word>();
 /// out. Bounds that are further from the data than this are a stride, and not a structure's.
 const MOST_PADDING: isize = 4096;
 
-/// The library's own memory for an operation, which must outlive it.
+/// The library's own memory for an operation. It must outlive the operation.
 pub struct Scratch {
     /// Owned. Raw, because moving a `Box` would invalidate the buffers that point into it.
     memory: NonNull<[Word]>,
@@ -38,7 +39,8 @@ impl Scratch {
     pub fn like(model: &Buffer) -> Result<Self> {
         let Some(datatype) = model.layout() else { return Self::packed(model.size()) };
         let count = model.size() / datatype.size();
-        let span = padded_span(datatype, count).ok_or_else(|| no_memory(usize::MAX))?;
+        let span = padded_span(datatype, count)
+            .ok_or_else(|| error!(NoMemory, "a temporary copy would be larger than any memory"))?;
         // Each element is aligned as it is in the model.
         let skew = model.base().addr().wrapping_add_signed(span.start) % WORD;
         let origin = skew.cast_signed().wrapping_sub(span.start);
@@ -54,7 +56,9 @@ impl Scratch {
     /// The elements, with their base at `origin`, lie within the first `bytes` bytes.
     fn new(bytes: usize, origin: isize, count: usize, datatype: &Datatype) -> Result<Self> {
         let (mut memory, words) = (Vec::new(), bytes.div_ceil(WORD));
-        memory.try_reserve_exact(words).map_err(|_| no_memory(bytes))?;
+        try_reserve(&mut memory, words).map_err(|limit| {
+            error!(NoMemory, "no memory for a temporary copy of {bytes} bytes; {limit}")
+        })?;
         memory.resize_with(words, Word::uninit);
         let memory = NonNull::from(Box::leak(memory.into_boxed_slice()));
         let base = memory.as_ptr().cast::<u8>().wrapping_offset(origin);
@@ -82,8 +86,4 @@ fn padded_span(datatype: &Datatype, count: usize) -> Option<Range<isize>> {
     let before = data.start.saturating_sub(datatype.lower_bound()).clamp(0, MOST_PADDING);
     let after = datatype.upper_bound().saturating_sub(data.end).clamp(0, MOST_PADDING);
     Some(span.start.checked_sub(before)?..span.end.checked_add(after)?)
-}
-
-fn no_memory(bytes: usize) -> Error {
-    error!(NoMemory, "no memory for a temporary copy of {bytes} bytes")
 }

@@ -1,5 +1,7 @@
 //! Type maps, and the few ways to make one from others. Every constructor is written with these.
 
+use std::sync::Arc;
+
 use super::bounds::Bounds;
 use super::element::{Basic, Element};
 use super::tree::{Label, Tree};
@@ -36,6 +38,8 @@ pub(super) struct TypeMap {
     pub element: Option<Element>,
     /// Its bytes in external32, where no basic element is larger than here.
     pub external_size: usize,
+    /// Under the check, the receive that it was made for.
+    pub purpose: Option<Arc<str>>,
 }
 
 impl TypeMap {
@@ -57,6 +61,7 @@ impl TypeMap {
             signature: self.signature.repeated(count, size as isize),
             element: self.element,
             external_size: self.external_size * count,
+            purpose: None,
         })
     }
 
@@ -92,7 +97,7 @@ impl TypeMap {
             Signature::append(&mut signatures, part.signature.shifted(offset));
         }
         let (layout, signature) = (Layout::sequence(layouts), Signature::sequence(signatures));
-        Ok(Self { bounds, layout, signature, element, external_size })
+        Ok(Self { bounds, layout, signature, element, external_size, purpose: None })
     }
 }
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::access::Access;
 use super::aggregator::{self, DATA, Heading, RUNS};
-use super::team::{NONE, Team, buffer_of};
+use super::team::{NONE, Team};
 use super::{Direction, File, Hints, independent};
 use crate::channel::Schedule;
 use crate::datatype::{Buffer, Run};
@@ -188,7 +188,7 @@ impl Rounds<'_> {
             }
             let size = heading[0].size;
             // SAFETY: the caller's.
-            let (heading, runs) = unsafe { (buffer_of(heading), buffer_of(runs)) };
+            let (heading, runs) = unsafe { (Buffer::lend(heading), Buffer::lend(runs)) };
             schedule.push(team.send(*aggregator, RUNS, heading));
             let Some(data) = data.filter(|_| size > 0) else { continue };
             schedule.push(team.send(*aggregator, RUNS, runs));

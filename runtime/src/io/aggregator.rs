@@ -4,10 +4,10 @@ use std::iter;
 use std::ops::Range;
 
 use super::storage::Storage;
-use super::team::{Team, buffer_of};
+use super::team::Team;
 use super::{Byte, Direction};
 use crate::channel::Schedule;
-use crate::datatype::Run;
+use crate::datatype::{Buffer, Run};
 use crate::envelope::Tag;
 use crate::error;
 use crate::error::Result;
@@ -52,8 +52,8 @@ pub async fn serve(
     let mut headings = Schedule::default();
     for (rank, heading) in &mut clients {
         // SAFETY: the clients outlive the wait.
-        headings
-            .push(team.receive(*rank, RUNS, unsafe { buffer_of(std::slice::from_mut(heading)) }));
+        let buffer = unsafe { Buffer::lend(std::slice::from_mut(heading)) };
+        headings.push(team.receive(*rank, RUNS, buffer));
     }
     team.finish(team.start(headings)).await;
     clients.retain(|(_, heading)| heading.size > 0);
@@ -115,7 +115,10 @@ impl Batch<'_> {
         for &(rank, heading) in self.clients {
             // SAFETY: the batch outlives the wait.
             let (runs, data) = unsafe {
-                (buffer_of(cut(&mut runs, heading.runs)), buffer_of(cut(&mut data, heading.size)))
+                (
+                    Buffer::lend(cut(&mut runs, heading.runs)),
+                    Buffer::lend(cut(&mut data, heading.size)),
+                )
             };
             schedule.push(team.receive(rank, RUNS, runs));
             if with_data {
@@ -129,8 +132,8 @@ impl Batch<'_> {
         let (mut schedule, mut data) = (Schedule::default(), &mut *self.data);
         for &(rank, heading) in self.clients {
             // SAFETY: the batch outlives the wait.
-            schedule
-                .push(team.send(rank, DATA, unsafe { buffer_of(cut(&mut data, heading.size)) }));
+            let buffer = unsafe { Buffer::lend(cut(&mut data, heading.size)) };
+            schedule.push(team.send(rank, DATA, buffer));
         }
         team.finish(team.start(schedule)).await;
     }

@@ -4,7 +4,6 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Byte;
-use super::team::buffer_of;
 use crate::datatype::{Buffer, Datatype};
 use crate::error;
 use crate::error::Result;
@@ -31,14 +30,14 @@ pub struct External32 {
 impl Converter for External32 {
     fn encode(&self, items: Items, encoded: &mut [Byte]) -> Result<()> {
         // SAFETY: it is used only in the call.
-        let encoded = unsafe { buffer_of(encoded) };
+        let encoded = unsafe { Buffer::lend(encoded) };
         self.datatype.pack_part_external(&self.buffer, items.bytes, &encoded);
         Ok(())
     }
 
     fn decode(&self, items: Items, encoded: &mut [Byte]) -> Result<()> {
         // SAFETY: it is used only in the call.
-        let encoded = unsafe { buffer_of(encoded) };
+        let encoded = unsafe { Buffer::lend(encoded) };
         self.datatype.unpack_part_external(&encoded, &self.buffer, items.bytes);
         Ok(())
     }
@@ -132,7 +131,7 @@ impl Data {
             conversion.converter.encode(items, &mut self.stage[left..])?;
         }
         // SAFETY: the caller's.
-        Ok(unsafe { buffer_of(&mut self.stage[..length]) })
+        Ok(unsafe { Buffer::lend(&mut self.stage[..length]) })
     }
 
     /// Where to read the next bytes to, before [`take`](Self::take).
@@ -150,7 +149,7 @@ impl Data {
         self.stage.drain(..std::mem::take(&mut self.spent));
         self.stage.resize(cut + length, Byte::new(0));
         // SAFETY: the caller's.
-        unsafe { buffer_of(&mut self.stage[cut..]) }
+        unsafe { Buffer::lend(&mut self.stage[cut..]) }
     }
 
     /// So many bytes of the room have been filled.

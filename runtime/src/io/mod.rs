@@ -32,7 +32,9 @@ use storage::Storage;
 use team::{Manner, Team, Turns};
 pub use view::View;
 
+use crate::channel::Station;
 use crate::comm::{Communicator, Group};
+use crate::envelope::StreamIndex;
 use crate::error;
 use crate::error::{Call, Result};
 
@@ -59,6 +61,11 @@ struct State {
 }
 
 impl File {
+    /// Of the stream that it was opened on.
+    pub fn station(&self) -> &'static Station {
+        self.communicator.station(StreamIndex::FIRST)
+    }
+
     pub fn group(&self) -> Group {
         self.communicator.local_group()
     }

@@ -1,7 +1,8 @@
 //! The shared file pointer: one word of rank 0's, in a window. So it moves while that rank
 //! computes, and needs no file beside the program's.
 
-use super::team::{Team, WORD, buffer_of};
+use super::team::{Team, WORD};
+use crate::datatype::Buffer;
 use crate::envelope::Rank;
 use crate::error::{Call, Result};
 use crate::process::Process;
@@ -43,7 +44,7 @@ impl SharedPointer {
     fn update(&self, call: &'static Call, update: Update, operand: usize) -> Result<usize> {
         let (mut operand, mut old) = ([operand], [0]);
         // SAFETY: the words outlive the wait.
-        let buffers = unsafe { [buffer_of(&mut operand), buffer_of(&mut old)] };
+        let buffers = unsafe { [Buffer::lend(&mut operand), Buffer::lend(&mut old)] };
         let [origin, result] = buffers.map(|buffer| Elements { buffer, datatype: &WORD });
         let target = TargetBuffer { rank: KEEPER, displacement: 0, count: 1, datatype: &WORD };
         let issued = self.0.accumulate(call, (origin, Some(result)), target, update)?;

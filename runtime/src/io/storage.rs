@@ -17,6 +17,7 @@ use rustix::io::{Errno, retry_on_intr};
 use super::{Direction, Mode};
 use crate::error;
 use crate::error::{Error, ErrorClass, Result};
+use crate::shortage::explain;
 
 /// The program's data may have padding that it never wrote.
 pub type Byte = MaybeUninit<u8>;
@@ -53,7 +54,7 @@ fn failure(action: impl Display, path: &Path, cause: Errno) -> Error {
         Errno::ROFS => ErrorClass::ReadOnly,
         _ => ErrorClass::InputOutput,
     };
-    Error::new(class, format_args!("cannot {action} {path:?}: {cause}"))
+    Error::new(class, format_args!("cannot {action} {path:?}: {}", explain(cause)))
 }
 
 /// What a function of the C library returned.

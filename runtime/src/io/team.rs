@@ -53,14 +53,6 @@ const CLASSES: &[ErrorClass] = {
     ]
 };
 
-/// # Safety
-/// Any bytes are a valid `T`. The values stay where they are, and are left alone, while an
-/// operation has the buffer.
-pub unsafe fn buffer_of<T: Copy>(values: &mut [T]) -> Buffer {
-    // SAFETY: the caller's.
-    unsafe { Buffer::on_host(values.as_mut_ptr().cast(), size_of_val(values), Datatype::BYTE) }
-}
-
 /// Equal on every process for equal values.
 pub fn fingerprint(value: impl Hash) -> usize {
     FxBuildHasher.hash_one(value) as usize
@@ -176,7 +168,7 @@ impl Team<'_> {
     pub async fn gather<const N: usize>(self, own: [usize; N]) -> Vec<[usize; N]> {
         let mut all = vec![own; self.communicator.size() as usize];
         // SAFETY: the words outlive the wait.
-        let receive = unsafe { buffer_of(&mut all) };
+        let receive = unsafe { Buffer::lend(&mut all) };
         self.collective(Collective::Allgather { send: None, receive }).await;
         all
     }
@@ -188,7 +180,7 @@ impl Team<'_> {
         words.push(if own.is_ok() { NONE } else { self.rank() });
         let reduction = Reduction::new(Operation::Minimum, &WORD).expect("integers have a minimum");
         // SAFETY: the words outlive the wait.
-        let receive = unsafe { buffer_of(&mut words) };
+        let receive = unsafe { Buffer::lend(&mut words) };
         self.collective(Collective::Allreduce(Operands { send: None, receive, reduction })).await;
         match words[N] {
             NONE => Ok(std::array::from_fn(|index| words[index])),
@@ -201,11 +193,11 @@ impl Team<'_> {
         let class = CLASSES.iter().position(|&it| Some(it) == own.as_ref().map(Error::class));
         let (mut heading, root) = ([class.unwrap_or(0), text.len()], Root::Rank(rank));
         // SAFETY: the heading outlives the wait.
-        let buffer = unsafe { buffer_of(&mut heading) };
+        let buffer = unsafe { Buffer::lend(&mut heading) };
         self.collective(Collective::Broadcast { buffer, root }).await;
         text.resize(heading[1], 0);
         // SAFETY: as does the text.
-        let buffer = unsafe { buffer_of(&mut text) };
+        let buffer = unsafe { Buffer::lend(&mut text) };
         self.collective(Collective::Broadcast { buffer, root }).await;
         let text = format!("on rank {}: {}", rank.0, String::from_utf8_lossy(&text));
         own.unwrap_or_else(|| Error::new(CLASSES[heading[0]], text))

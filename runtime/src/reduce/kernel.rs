@@ -1,10 +1,17 @@
 //! The loop that combines two arrays, compiled once for each set of vector instructions.
 
+use std::mem::MaybeUninit;
+
 use super::number::Operand;
 use super::rule::Rule;
 
-/// Takes `left`, `right` and a count, and leaves the results in `right`. Neither need be aligned.
-pub type Kernel = unsafe fn(*const u8, *mut u8, usize);
+/// Takes `left`, `right`, `result` and a count. `result` is either of the others, or apart from
+/// both. None need be aligned.
+pub type Kernel = unsafe fn(*const u8, *const u8, *mut u8, usize);
+
+/// Bytes that are all read before any is written: two of the widest vectors. The compiler can then
+/// use vectors without knowing whether the result replaces an operand.
+const BLOCK: usize = 128;
 
 /// Only this module makes one, and only if the processor has those instructions.
 #[derive(Clone, Copy, Debug)]
@@ -21,11 +28,13 @@ enum Level {
 }
 
 impl InstructionSet {
+    #[inline]
     pub fn widest() -> Self {
         Self::available().next().expect("the baseline is always available")
     }
 
     /// The widest first.
+    #[inline]
     pub fn available() -> impl Iterator<Item = Self> {
         let levels = [
             #[cfg(target_arch = "x86_64")]
@@ -57,15 +66,31 @@ impl InstructionSet {
 }
 
 /// # Safety
-/// Both arrays hold `count` elements.
+/// Each array holds `count` elements, and `result` can be written.
 #[inline(always)]
-unsafe fn combine<T: Operand, R: Rule<T>>(left: *const u8, right: *mut u8, count: usize) {
-    let (left, right) = (left.cast::<T>(), right.cast::<T>());
-    for index in 0..count {
-        // SAFETY: the caller's.
-        unsafe {
-            let (left, right) = (left.add(index), right.add(index));
-            R::combine(T::load(left), T::load(right)).store(right);
+unsafe fn combine<T: Operand, R: Rule<T>>(
+    left: *const u8,
+    right: *const u8,
+    result: *mut u8,
+    count: usize,
+) {
+    let (left, right, result) = (left.cast::<T>(), right.cast::<T>(), result.cast::<T>());
+    let (lanes, mut first) = (BLOCK / size_of::<T>(), 0);
+    // SAFETY: the caller's, and each lane of a block is written before it is read.
+    unsafe {
+        while T::FITS_VECTORS && count - first >= lanes {
+            let block = &mut [MaybeUninit::<T>::uninit(); BLOCK][..lanes];
+            for (lane, index) in block.iter_mut().zip(first..) {
+                lane.write(R::combine(T::load(left.add(index)), T::load(right.add(index))));
+            }
+            for (lane, index) in block.iter().zip(first..) {
+                lane.assume_init().store(result.add(index));
+            }
+            first += lanes;
+        }
+        for index in first..count {
+            R::combine(T::load(left.add(index)), T::load(right.add(index)))
+                .store(result.add(index));
         }
     }
 }
@@ -73,11 +98,18 @@ unsafe fn combine<T: Operand, R: Rule<T>>(left: *const u8, right: *mut u8, count
 /// Defines [`combine`] again, for the compiler to vectorise with further instructions.
 macro_rules! combine_with {
     ($name:ident, $features:literal) => {
+        /// # Safety
+        /// As for [`combine`], and the processor has these instructions.
         #[cfg(target_arch = "x86_64")]
         #[target_feature(enable = $features)]
-        unsafe fn $name<T: Operand, R: Rule<T>>(left: *const u8, right: *mut u8, count: usize) {
+        unsafe fn $name<T: Operand, R: Rule<T>>(
+            left: *const u8,
+            right: *const u8,
+            result: *mut u8,
+            count: usize,
+        ) {
             // SAFETY: the caller's.
-            unsafe { combine::<T, R>(left, right, count) }
+            unsafe { combine::<T, R>(left, right, result, count) }
         }
     };
 }

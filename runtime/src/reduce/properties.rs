@@ -89,14 +89,29 @@ fn element_bytes(element: Element, seeds: [(u8, u128); 2], padding: u8) -> Vec<u
     fields.iter().zip(seeds).flat_map(field).collect()
 }
 
-/// Runs the kernel on arrays that start `shift` bytes into their memory.
+/// Runs the kernel on arrays that start `shift` bytes into their memory, with its result in place
+/// of the right one.
 fn run(kernel: Kernel, left: &[u8], right: &[u8], count: usize, shift: usize) -> Vec<u8> {
+    run_into(1, kernel, [left, right], count, shift)
+}
+
+/// The result goes to the left array, the right one or a copy of the left one, by `place`.
+fn run_into(
+    place: usize,
+    kernel: Kernel,
+    [left, right]: [&[u8]; 2],
+    count: usize,
+    shift: usize,
+) -> Vec<u8> {
     let guarded = |bytes| [&[0xa5; 64][..shift], bytes, &[0xa5; 64]].concat();
-    let (left, mut memory) = (guarded(left), guarded(right));
+    let mut memory = [left, right, left].map(guarded);
+    let mut expected = memory.clone();
+    let arrays = memory.each_mut().map(|it| it[shift..].as_mut_ptr());
     // SAFETY: the tests pass `count` elements of the kernel's type.
-    unsafe { kernel(left[shift..].as_ptr(), memory[shift..].as_mut_ptr(), count) };
-    let result = memory[shift..][..right.len()].to_vec();
-    assert_eq!(memory, guarded(&result), "the kernel wrote outside its array");
+    unsafe { kernel(arrays[0], arrays[1], arrays[place], count) };
+    let result = memory[place][shift..][..right.len()].to_vec();
+    expected[place] = guarded(&result);
+    assert_eq!(memory, expected, "the kernel wrote outside its result");
     result
 }
 
@@ -132,6 +147,14 @@ proptest! {
                     let kernel = select(operation, element, set).unwrap();
                     let result = run(kernel, &left.concat(), &right.concat(), seeds.len(), shift);
                     prop_assert!(result == expected, "{operation:?} on {element:?} with {set:?}");
+                }
+                let kernel = select(operation, element, InstructionSet::widest()).unwrap();
+                let apart = |at: usize| run_into(2, kernel, [&left[at], &right[at]], 1, 0);
+                let (count, sides) = (seeds.len(), [&left.concat()[..], &right.concat()]);
+                let expected: Vec<_> = (0..count).flat_map(apart).collect();
+                for place in [0, 2] {
+                    let result = run_into(place, kernel, sides, count, shift);
+                    prop_assert!(result == expected, "{operation:?} on {element:?} into {place}");
                 }
             }
         }

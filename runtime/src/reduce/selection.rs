@@ -9,6 +9,7 @@ use super::rule::*;
 use crate::datatype::{Element, Scalar};
 
 /// `None` if the two make no sense together, or if this architecture has no code for the element.
+#[inline]
 pub fn select(operation: Operation, element: Element, set: InstructionSet) -> Option<Kernel> {
     let selection = Selection { operation, set };
     match element {

@@ -215,3 +215,28 @@ fn element([group, first, second]: [u8; 3]) -> Option<Element> {
         _ => return None,
     })
 }
+
+#[cfg(all(test, not(loom)))]
+mod fuzz {
+    use runnel_fuzz::{fitted, fuzz};
+
+    use super::*;
+
+    #[test]
+    fn commands() {
+        let place = Place { start: 8, count: 2, is_described: true, skip: 4, size: 12 };
+        let (update, element) = (UPDATES[14], Element::Pair(Scalar::F64, Scalar::I32));
+        let samples = [
+            Command::Put(place),
+            Command::Accumulate { place, update, element, fetches: true },
+            Command::Lock(LockKind::Exclusive),
+            Command::Close(Closing::Complete),
+        ];
+        fuzz(samples.map(|it| it.to_words().map(i64::to_le_bytes).concat()), |bytes| {
+            let bytes = fitted::<{ Command::SIZE }>(bytes);
+            let words = std::array::from_fn(|at| i64::from_le_bytes(bytes.as_chunks().0[at]));
+            let command = Command::from_words(words);
+            command.map(|it| assert_eq!(Command::from_words(it.to_words()), Some(it))).is_some()
+        });
+    }
+}

@@ -16,6 +16,7 @@ use crate::datatype::{Buffer, Datatype};
 use crate::envelope::{Rank, Tag};
 use crate::error;
 use crate::error::{Call, Error, ErrorClass, Result};
+use crate::valgrind;
 
 /// What one rank gives to a window, or asks for.
 #[derive(Clone, Copy)]
@@ -82,6 +83,8 @@ impl Window {
         let own = memory.and_then(|memory| {
             if flavor == Flavor::Created {
                 check_given(memory.address, memory.size)?;
+                // A neighbour's put goes through the kernel.
+                valgrind::note_foreign_write(memory.address, memory.size);
             }
             let registration = registration.as_ref().map_err(Error::clone)?;
             Ok(memory.to_words(registration.as_ref().map(Registration::mailbox)))
@@ -206,11 +209,9 @@ fn agree<const N: usize>(
     row.extend(own.as_ref().unwrap_or(&[0; N]));
     let mut rows = row.repeat(members.size() as usize);
     // SAFETY: the rows outlive the wait.
-    let receive = unsafe {
-        Buffer::on_host(rows.as_mut_ptr().cast(), size_of_val(&rows[..]), Datatype::BYTE)
-    };
+    let receive = unsafe { Buffer::lend(&mut rows) };
     let gather = Collective::Allgather { send: None, receive };
-    members.start_collective(call, gather, Label::default())?.wait(call).status.check()?;
+    members.await_collective(call, gather, Label::default())?;
     own?;
     let words = |(rank, row): (usize, &[u64])| match FAILURES.get(row[0] as usize) {
         Some(&(class, cause)) => Err(Error::new(class, format_args!("rank {rank} {cause}"))),

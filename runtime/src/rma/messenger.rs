@@ -139,12 +139,10 @@ impl Messenger {
         let is_known = |known: &Weak<_>| ptr::eq(known.as_ptr(), datatype);
         let is_new = place.is_described && !outbox.described.get(&rank).is_some_and(is_known);
         if is_new {
-            let words = datatype.describe();
+            let mut words = datatype.describe();
             copied += size_of_val(&words[..]);
-            // SAFETY: the words are only read, and only here.
-            let description = unsafe {
-                Buffer::on_host(words.as_ptr() as *mut u8, size_of_val(&words[..]), Datatype::BYTE)
-            };
+            // SAFETY: `push` copies the words, and nothing else has the buffer.
+            let description = unsafe { Buffer::lend(&mut words) };
             self.push(&mut schedule, rank, Command::Describe, &description)?;
         }
         self.push(&mut schedule, rank, command, payload)?;

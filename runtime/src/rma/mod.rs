@@ -39,9 +39,9 @@ pub use service::Service;
 use site::{Route, Site};
 pub use update::Update;
 
-use crate::channel::Plot;
+use crate::channel::{Plot, Station};
 use crate::comm::Group;
-use crate::envelope::Rank;
+use crate::envelope::{Rank, StreamIndex};
 use crate::error;
 use crate::error::Result;
 
@@ -82,6 +82,11 @@ impl Window {
 
     pub fn size(&self) -> u32 {
         self.site.members.size()
+    }
+
+    /// Of the stream that it was made on.
+    pub fn station(&self) -> &'static Station {
+        self.site.members.station(StreamIndex::FIRST)
     }
 
     pub fn group(&self) -> Group {

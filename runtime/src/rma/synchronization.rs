@@ -138,12 +138,7 @@ impl Window {
     }
 
     pub(super) fn barrier(&self, call: &'static Call) -> Result<()> {
-        let members = &self.site.members;
-        members
-            .start_collective(call, Collective::Barrier, Label::default())?
-            .wait(call)
-            .status
-            .check()
+        self.site.members.await_collective(call, Collective::Barrier, Label::default())
     }
 
     /// A program that polls a window calls nothing else, so these calls must keep its messages

@@ -29,7 +29,8 @@ pub enum Update {
 pub(super) struct Updater {
     pub update: Update,
     pub element: Element,
-    reduction: Option<Reduction>,
+    /// With the datatype of one element.
+    reduction: Option<(Reduction, Datatype)>,
 }
 
 impl Updater {
@@ -41,7 +42,7 @@ impl Updater {
                 if !operation.is_defined_for(&datatype) {
                     return Err(error!(Operation, "op is not defined for the target's datatype"));
                 }
-                reduction = Some(Reduction::new(operation, &datatype)?);
+                reduction = Some((Reduction::new(operation, &datatype)?, datatype));
             }
             (Update::Replace | Update::Keep, _)
             | (_, Element::Integer(_) | Element::Logical(_) | Element::Byte) => {}
@@ -88,17 +89,21 @@ impl Updater {
     }
 
     /// A kernel takes arrays, so data with another layout is copied to one.
-    fn reduce(&self, reduction: &Reduction, operand: &Buffer, target: &Buffer) -> Result<()> {
-        let datatype = Datatype::predefined(self.element);
+    fn reduce(
+        &self,
+        (reduction, datatype): &(Reduction, Datatype),
+        operand: &Buffer,
+        target: &Buffer,
+    ) -> Result<()> {
         let count = target.size() / datatype.size();
         let array = |data: &Buffer| -> Result<(Buffer, Option<Scratch>)> {
             if let Some(start) = data.contiguous().filter(|_| datatype.is_one_piece(usize::MAX)) {
                 // SAFETY: the same bytes as `data`.
-                return Ok((unsafe { Buffer::on_host(start, count, &datatype) }, None));
+                return Ok((unsafe { Buffer::on_host(start, count, datatype) }, None));
             }
             let copy = Scratch::packed(count * self.element.extent())?;
             // SAFETY: the copy has room for the elements, and is kept beside the buffer.
-            let array = unsafe { Buffer::on_host(copy.buffer().base(), count, &datatype) };
+            let array = unsafe { Buffer::on_host(copy.buffer().base(), count, datatype) };
             array.copy_from(data);
             Ok((array, Some(copy)))
         };

@@ -12,6 +12,7 @@ use crate::channel::{Engine, Lease, Station};
 use crate::error::{Call, Result};
 use crate::event::STREAM_CREATED;
 use crate::gpu::{Agents, Queue, Setup};
+use crate::sync::without_signals;
 
 /// Communicators share it, so it may be freed before them.
 pub struct Stream {
@@ -72,7 +73,7 @@ impl Stream {
         threads: &ProgressThreads,
     ) -> Result<()> {
         if !self.station().is_at_rest(call) {
-            let caretaker = threads.start(call, Arc::clone(&self.lease))?;
+            let caretaker = without_signals(|| threads.start(call, Arc::clone(&self.lease)))?;
             caretaker.orphan();
             *self.caretaker.lock() = Some(caretaker);
         }

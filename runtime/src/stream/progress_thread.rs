@@ -7,7 +7,6 @@ use std::thread::{self, JoinHandle};
 use parking_lot::Mutex;
 
 use crate::channel::{Lease, Station, wait_until};
-use crate::error;
 use crate::error::{Call, Result, fatal};
 
 const PROGRESS: &Call = &Call { name: "the stream's progress thread" };
@@ -44,7 +43,7 @@ impl ProgressThreads {
         });
         *started.handle.lock() = Some(handle.map_err(|cause| {
             station.unshare();
-            error!(Other, "cannot start a thread: {cause}")
+            crate::sync::cannot_start_thread(cause)
         })?);
         let mut threads = self.0.lock();
         threads.retain(|thread| !thread.join_if(JoinHandle::is_finished));

@@ -41,6 +41,11 @@ impl Doorbell {
         }
     }
 
+    /// Makes its sleepers look for work, and leaves it armed. One on its way to sleep may miss this.
+    pub fn nudge(&self) {
+        self.alarm.0.wake(self.bit);
+    }
+
     #[cold]
     #[inline(never)]
     fn wake(&self, armed: u32) {
@@ -72,6 +77,17 @@ impl Sleeper {
         self.armed.is_some()
     }
 
+    /// Whether the next step is a deep sleep, unless a doorbell has rung.
+    pub fn has_dozed(&self) -> bool {
+        self.dozed
+    }
+
+    /// Since it armed them.
+    pub fn has_rung(&self, doorbells: impl Iterator<Item = Doorbell>) -> bool {
+        let states = doorbells.map(|bell| bell.state.load(Ordering::Relaxed));
+        self.armed != Some(states.fold(0, u32::wrapping_add))
+    }
+
     /// Arms, dozes or sleeps, whichever is next. Returns whether a doorbell has rung.
     /// The doorbells belong to one alarm, and are the same in every step.
     pub fn step(
@@ -79,17 +95,16 @@ impl Sleeper {
         doorbells: impl Iterator<Item = Doorbell> + Clone,
         limit: Option<Duration>,
     ) -> bool {
-        let Some(armed) = self.armed else {
+        if !self.is_armed() {
             let states = doorbells.map(|bell| bell.state.fetch_or(1, Ordering::Relaxed) | 1);
             self.armed = Some(states.fold(0, u32::wrapping_add));
             return false;
-        };
+        }
         let first = doorbells.clone().next().expect("a sleeper has a doorbell");
         let bits = doorbells.clone().fold(first.bit, |bits, bell| bits | bell.bit);
         let futex = &first.alarm.0;
         let seen = futex.counter().load(Ordering::Acquire);
-        let states = doorbells.map(|bell| bell.state.load(Ordering::Relaxed));
-        if states.fold(0, u32::wrapping_add) != armed {
+        if self.has_rung(doorbells) {
             *self = Self::default();
             return true;
         }

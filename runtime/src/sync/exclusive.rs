@@ -1,10 +1,16 @@
 //! How a caller comes by `&mut`: on its promise not to overlap with others, or under a lock.
 
+use std::mem::ManuallyDrop;
 use std::ops::{Deref, DerefMut};
 use std::ptr;
 
-use super::{AtomicPtr, AtomicU32, Lock, LockGuard, Ordering, UnsafeCell};
+use super::shim::{heavy_fence, light_fence, prepare_fences, this_thread, yield_now};
+use super::{AtomicPtr, AtomicU32, AtomicU64, Lock, LockGuard, Ordering, UnsafeCell};
 use crate::error::Call;
+
+const NOBODY: u64 = 0;
+
+type Entered<'a, T> = Result<Access<'a, T>, &'static Call>;
 
 pub struct Exclusive<T> {
     /// The call that is inside. Plain loads and stores: it notices overlaps, and prevents none.
@@ -14,11 +20,15 @@ pub struct Exclusive<T> {
     /// Reasons that a caller has to come back. Changed only from inside, so without a locked
     /// instruction.
     holds: AtomicU32,
+    /// The thread that needs no lock although it is demanded. It changes only to [`NOBODY`].
+    favourite: AtomicU64,
+    /// The favourite's own `busy`, which it may still write when its favour has ended.
+    favourite_busy: AtomicPtr<Call>,
     lock: Lock<()>,
     value: UnsafeCell<T>,
 }
 
-// SAFETY: one thread at a time reaches the value, by the lock or by the promise made to `new`.
+// SAFETY: one thread at a time reaches the value, by the lock, by favour or by the promise made to `new`.
 unsafe impl<T: Send> Sync for Exclusive<T> {}
 
 impl<T> Exclusive<T> {
@@ -29,6 +39,8 @@ impl<T> Exclusive<T> {
             busy: AtomicPtr::new(ptr::null_mut()),
             lock_demands: AtomicU32::new(0),
             holds: AtomicU32::new(0),
+            favourite: AtomicU64::new(NOBODY),
+            favourite_busy: AtomicPtr::new(ptr::null_mut()),
             lock: Lock::new(()),
             value: UnsafeCell::new(value),
         }
@@ -36,40 +48,79 @@ impl<T> Exclusive<T> {
 
     /// Fails with the call that is inside already, which means that the promise was broken.
     #[inline(always)]
-    pub fn enter(&self, call: &'static Call) -> Result<Access<'_, T>, &'static Call> {
-        self.mark(call, self.is_locking().then(|| self.lock.lock()))
+    pub fn enter(&self, call: &'static Call) -> Entered<'_, T> {
+        match self.enter_unshared(call) {
+            Some(entered) => entered,
+            None => self.enter_locked(call, self.lock.lock()),
+        }
     }
 
     /// Like `enter`, but `None` if that would take the lock. The access then costs two stores.
     #[inline(always)]
-    pub fn enter_unshared(
-        &self,
-        call: &'static Call,
-    ) -> Option<Result<Access<'_, T>, &'static Call>> {
-        (!self.is_locking()).then(
-            #[inline(always)]
-            || self.mark(call, None),
-        )
+    pub fn enter_unshared(&self, call: &'static Call) -> Option<Entered<'_, T>> {
+        if !self.is_locking() {
+            return Some(self.mark(&self.busy, call, None));
+        }
+        let is_favourite = || self.favourite.load(Ordering::Relaxed) == this_thread();
+        if !is_favourite() {
+            return None;
+        }
+        let entered = self.mark(&self.favourite_busy, call, None);
+        // Pairs with the fence in `end_favour`: it sees the mark, or this sees the end.
+        light_fence();
+        match entered {
+            Ok(access) if !is_favourite() => {
+                access.leave();
+                None
+            }
+            entered => Some(entered),
+        }
     }
 
     /// Like `enter`, but `None` rather than waiting for the lock.
-    pub fn try_enter(&self, call: &'static Call) -> Option<Result<Access<'_, T>, &'static Call>> {
-        let lock = if self.is_locking() { Some(self.lock.try_lock()?) } else { None };
-        Some(self.mark(call, lock))
+    pub fn try_enter(&self, call: &'static Call) -> Option<Entered<'_, T>> {
+        self.enter_unshared(call).or_else(|| Some(self.enter_locked(call, self.lock.try_lock()?)))
+    }
+
+    #[inline(always)]
+    fn enter_locked<'a>(&'a self, call: &'static Call, lock: LockGuard<'a, ()>) -> Entered<'a, T> {
+        if self.favourite.load(Ordering::Relaxed) != NOBODY {
+            self.end_favour();
+        }
+        self.mark(&self.busy, call, Some(lock))
+    }
+
+    /// Under the lock.
+    #[cold]
+    #[inline(never)]
+    fn end_favour(&self) {
+        self.favourite.store(NOBODY, Ordering::Relaxed);
+        heavy_fence();
+        while !self.favourite_busy.load(Ordering::Acquire).is_null() {
+            yield_now();
+        }
     }
 
     #[inline(always)]
     fn mark<'a>(
         &'a self,
+        mark: &'a AtomicPtr<Call>,
         call: &'static Call,
         lock: Option<LockGuard<'a, ()>>,
-    ) -> Result<Access<'a, T>, &'static Call> {
-        // SAFETY: the mark is null or a `&'static Call`.
-        if let Some(inside) = unsafe { self.busy.load(Ordering::Relaxed).as_ref() } {
+    ) -> Entered<'a, T> {
+        // SAFETY: a mark is null or a `&'static Call`.
+        if let Some(inside) = unsafe { mark.load(Ordering::Relaxed).as_ref() } {
             return Err(inside);
         }
-        self.busy.store(ptr::from_ref(call).cast_mut(), Ordering::Relaxed);
-        Ok(Access { exclusive: self, lock })
+        mark.store(ptr::from_ref(call).cast_mut(), Ordering::Relaxed);
+        Ok(Access { exclusive: self, mark, lock })
+    }
+
+    /// Spares the calling thread the lock until any other thread comes. Many programs ask for
+    /// `MPI_THREAD_MULTIPLE` and then call from one thread. Once only, before other threads know of it.
+    pub fn favour_caller(&self) {
+        prepare_fences();
+        self.favourite.store(this_thread(), Ordering::Relaxed);
     }
 
     #[inline(always)]
@@ -81,6 +132,13 @@ impl<T> Exclusive<T> {
     /// for what they hold, the value is then the asker's.
     pub fn is_abandoned(&self) -> bool {
         self.holds.load(Ordering::Acquire) == 0 && self.busy.load(Ordering::Acquire).is_null()
+    }
+
+    /// Has every later caller find `call` inside, and none wait for the lock. For a process that
+    /// has one thread.
+    pub fn seal(&self, call: &'static Call) {
+        self.busy.store(ptr::from_ref(call).cast_mut(), Ordering::Relaxed);
+        self.lock_demands.store(0, Ordering::Relaxed);
     }
 
     /// From now on callers may overlap. This call itself counts as an access.
@@ -97,10 +155,27 @@ impl<T> Exclusive<T> {
 
 pub struct Access<'a, T> {
     exclusive: &'a Exclusive<T>,
+    mark: &'a AtomicPtr<Call>,
     lock: Option<LockGuard<'a, ()>>,
 }
 
 impl<T> Access<'_, T> {
+    /// Like dropping it, but certain to be inlined.
+    #[inline(always)]
+    pub fn leave(self) {
+        let mut access = ManuallyDrop::new(self);
+        access.unmark();
+        if let Some(lock) = access.lock.take() {
+            drop(lock);
+        }
+    }
+
+    #[inline(always)]
+    fn unmark(&self) {
+        // Pairs with the acquires in `is_abandoned` and `end_favour`.
+        self.mark.store(ptr::null_mut(), Ordering::Release);
+    }
+
     /// Whether other threads may be waiting on the value.
     #[inline(always)]
     pub fn is_shared(&self) -> bool {
@@ -126,7 +201,7 @@ impl<T> Deref for Access<'_, T> {
 
     #[inline(always)]
     fn deref(&self) -> &T {
-        // SAFETY: this is the only access, by the lock or the promise.
+        // SAFETY: this is the only access, by the lock, by favour or by the promise.
         self.exclusive.value.with(|value| unsafe { &*value })
     }
 }
@@ -134,7 +209,7 @@ impl<T> Deref for Access<'_, T> {
 impl<T> DerefMut for Access<'_, T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut T {
-        // SAFETY: this is the only access, by the lock or the promise.
+        // SAFETY: this is the only access, by the lock, by favour or by the promise.
         self.exclusive.value.with_mut(|value| unsafe { &mut *value })
     }
 }
@@ -142,8 +217,7 @@ impl<T> DerefMut for Access<'_, T> {
 impl<T> Drop for Access<'_, T> {
     #[inline(always)]
     fn drop(&mut self) {
-        // Pairs with the acquire in `is_abandoned`.
-        self.exclusive.busy.store(ptr::null_mut(), Ordering::Release);
+        self.unmark();
     }
 }
 
@@ -152,7 +226,7 @@ mod model {
     use loom::thread;
 
     use super::Exclusive;
-    use crate::testing::{CALL, leak};
+    use crate::testing::{CALL, bounded_model, leak};
 
     fn counter() -> &'static Exclusive<u32> {
         // SAFETY: loom checks the promise.
@@ -188,6 +262,19 @@ mod model {
                 thread::yield_now();
             }
             assert_eq!(*counter.enter(CALL).ok().unwrap(), 1);
+        });
+    }
+
+    #[test]
+    fn the_favourite_is_out_before_another_thread_is_in() {
+        bounded_model(3, || {
+            let counter = counter();
+            counter.demand_lock();
+            counter.favour_caller();
+            let other = thread::spawn(move || add_one(counter));
+            (0..2).for_each(|_| add_one(counter));
+            other.join().unwrap();
+            assert_eq!(*counter.enter(CALL).ok().unwrap(), 3);
         });
     }
 

@@ -13,13 +13,13 @@ impl Latch {
     pub fn with<R>(&self, work: impl FnOnce() -> R) -> R {
         const SPINS: u32 = if cfg!(loom) { 0 } else { 100 };
         let mut spins = 0..SPINS;
-        // Pairs with the release below.
         while self.0.compare_exchange(false, true, Ordering::Acquire, Ordering::Relaxed).is_err() {
             while self.0.load(Ordering::Relaxed) {
                 spins.next().map_or_else(yield_now, |_| std::hint::spin_loop());
             }
         }
         let result = work();
+        // Pairs with the acquire above, by which the next holder sees this one's work.
         self.0.store(false, Ordering::Release);
         result
     }

@@ -5,8 +5,10 @@ mod directory;
 mod doorbell;
 mod exclusive;
 mod latch;
+mod poller;
 #[cfg_attr(loom, path = "shim_loom.rs")]
 mod shim;
+mod summons;
 mod tended;
 mod thread;
 
@@ -14,6 +16,8 @@ pub use directory::Directory;
 pub use doorbell::{Alarm, Doorbell, Sleeper};
 pub use exclusive::{Access, Exclusive};
 pub use latch::Latch;
+pub use poller::await_events;
 pub use shim::*;
+pub use summons::Summons;
 pub use tended::Tended;
-pub use thread::{spawn_without_signals, without_signals};
+pub use thread::{cannot_start_thread, spawn_without_signals, without_signals};

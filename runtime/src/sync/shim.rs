@@ -1,7 +1,7 @@
 //! The real primitives. `shim_loom.rs` has their modelled twins.
 
 use std::num::NonZeroU32;
-pub use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU16, AtomicU32, AtomicU64, Ordering};
+pub use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, Ordering};
 use std::sync::atomic::{compiler_fence, fence};
 pub(super) use std::thread::yield_now;
 use std::time::Duration;
@@ -43,10 +43,29 @@ pub(super) fn waker_fence() {
     compiler_fence(Ordering::SeqCst);
 }
 
+/// Not zero, and no other living thread's. Reading the thread pointer takes no call.
+#[inline(always)]
+pub(super) fn this_thread() -> u64 {
+    let pointer: u64;
+    // SAFETY: both ABIs keep the thread pointer there, and `pthread_self` has no requirements.
+    unsafe {
+        cfg_select! {
+            target_arch = "x86_64" => {
+                std::arch::asm!("mov {}, fs:0", out(reg) pointer, options(nostack, pure, readonly, preserves_flags));
+            }
+            target_arch = "aarch64" => {
+                std::arch::asm!("mrs {}, tpidr_el0", out(reg) pointer, options(nostack, pure, nomem, preserves_flags));
+            }
+            _ => { pointer = libc::pthread_self() as u64; }
+        }
+    }
+    pointer
+}
+
 /// Whether the kernel runs a fence on this process's other threads when asked.
 static HAS_MEMBARRIER: AtomicBool = AtomicBool::new(false);
 
-/// Makes the light fence free where the kernel allows. Call it before any thread uses either fence.
+/// Makes the light fence free where the kernel allows. Call it before either fence is used.
 pub fn prepare_fences() {
     let registered = membarrier(MembarrierCommand::RegisterPrivateExpedited).is_ok();
     HAS_MEMBARRIER.store(registered, Ordering::Relaxed);

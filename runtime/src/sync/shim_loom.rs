@@ -6,7 +6,7 @@ use std::time::Duration;
 pub use loom::cell::UnsafeCell;
 pub use loom::sync::MutexGuard as LockGuard;
 use loom::sync::atomic::fence;
-pub use loom::sync::atomic::{AtomicBool, AtomicPtr, AtomicU16, AtomicU32, AtomicU64, Ordering};
+pub use loom::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, Ordering};
 use loom::sync::{Condvar, Mutex};
 pub(super) use loom::thread::yield_now;
 
@@ -34,6 +34,11 @@ pub(super) fn null_pointers<T>(count: usize) -> Box<[AtomicPtr<T>]> {
 /// modelled as a fence here and one in [`Futex::doze`].
 pub(super) fn waker_fence() {
     fence(Ordering::SeqCst);
+}
+
+pub(super) fn this_thread() -> u64 {
+    loom::thread_local!(static OWN: Box<u8> = Box::new(0));
+    OWN.with(|own| std::ptr::from_ref(&**own).addr() as u64)
 }
 
 pub fn prepare_fences() {}

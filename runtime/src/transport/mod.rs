@@ -10,9 +10,14 @@ pub mod verbs;
 
 use std::mem::MaybeUninit;
 use std::num::{NonZeroU32, NonZeroUsize};
+use std::ptr;
+
+use rustix::rand::{GetRandomFlags, getrandom};
 
 use crate::datatype::Buffer;
 use crate::envelope::Envelope;
+use crate::error;
+use crate::error::Result;
 pub use port::{Carriage, Connection, Port};
 pub use shm::Address;
 
@@ -27,6 +32,19 @@ pub const SHORT: usize = 38;
 
 /// Received bytes. Users send padding too, so they are copied and never read.
 pub type Bytes = [MaybeUninit<u8>];
+
+fn as_bytes(plain: &[u8]) -> &Bytes {
+    // SAFETY: the layout is the same, and nothing can be written through the result.
+    unsafe { &*(ptr::from_ref(plain) as *const Bytes) }
+}
+
+/// From the kernel, and so fit for a secret.
+fn random() -> Result<u64> {
+    let mut bytes = [0; 8];
+    getrandom(&mut bytes, GetRandomFlags::empty())
+        .map_err(|cause| error!(Other, "cannot get random bytes: {cause}"))?;
+    Ok(u64::from_le_bytes(bytes))
+}
 
 /// The sender's name for an offer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -70,6 +88,17 @@ pub enum Header {
     /// The offer has been withdrawn before any receive claimed it.
     Voided {
         send: Cookie,
+    },
+    /// Within a node: asks the sender to write the first `size` bytes into the receiver's memory.
+    Place {
+        send: Cookie,
+        target: NonZeroUsize,
+        size: usize,
+    },
+    /// The sender took that task, and has let go of the receiver's memory.
+    Placed {
+        send: Cookie,
+        is_written: bool,
     },
     /// Within a node only.
     Relay {
@@ -118,8 +147,6 @@ pub struct Payload<'a> {
 }
 
 impl<'a> Payload<'a> {
-    pub const NONE: Self = Self { buffer: &Buffer::EMPTY, offset: 0, length: 0 };
-
     /// As much as one record holds of the bytes from `offset` to `end`.
     pub fn fragment(buffer: &'a Buffer, offset: usize, end: usize) -> Self {
         Self { buffer, offset, length: FRAGMENT.min(end - offset) }

@@ -163,6 +163,23 @@ impl Port {
         }
     }
 
+    /// Uses a moment in which there is nothing to do to make the next send cheaper.
+    #[inline(always)]
+    pub fn prepare(&mut self) {
+        self.memory.runway.warm();
+    }
+
+    /// Sends a record that needs no room, to a peer in shared memory.
+    pub fn notify(&mut self, connection: &mut Connection, header: Header) {
+        let (port, connection) = self.memory(connection);
+        port.notify(connection, header);
+    }
+
+    /// For either side of a split transfer: whether the front half is now its to copy.
+    pub fn take_front(&self, ticket: Ticket) -> bool {
+        self.memory.claim(ticket).take_front()
+    }
+
     pub fn throttle(&mut self, connection: &mut Connection, throttled: bool) {
         match &mut connection.way {
             Way::Memory(connection) => self.memory.notify(connection, Header::Throttle(throttled)),

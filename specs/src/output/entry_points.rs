@@ -6,6 +6,7 @@
 //! as a placeholder, and a linker script then moves it.
 
 use super::comma_separated;
+use super::observation::cold_arm;
 use super::rust_type::rust_type;
 use crate::table::{Argument, CType, Form, Function, Route, Table};
 
@@ -50,9 +51,22 @@ fn entry_point(text: &mut String, table: &Table, function: &Function, form: Form
         Route::Object { finder, parameter } => format!("unsafe {{ Route::{finder}({parameter}) }}"),
     };
 
-    emit!(text, "#[unsafe(no_mangle)]");
+    // Not inlined, or the cold arm's second entry would be a second copy.
+    emit!(text, "#[unsafe(no_mangle)]\n#[inline(never)]");
     emit!(text, "unsafe extern \"C-unwind\" fn {symbol}({list}) -> {returns} {{");
     emit!(text, "    const CALL: &Call = &Call {{ name: {name:?} }};");
+    if function.has_shortcut {
+        // The rest is a function of its own, which the shortcut's failure jumps to.
+        let names = comma_separated(function.parameters(form).map(|(_, name)| name.to_owned()));
+        emit!(text, "    if take_shortcut(CALL, {}) {{", shortcut(function, form));
+        emit!(text, "        return MPI_SUCCESS;\n    }}");
+        emit!(text, "    return unsafe {{ in_full({names}) }};\n");
+        emit!(text, "    #[inline(never)]");
+        emit!(text, "    unsafe extern \"C-unwind\" fn in_full({list}) -> {returns} {{");
+    }
+    if function.is_observed() {
+        emit!(text, "{}", cold_arm(table, function, form, symbol, &route));
+    }
     match (function.built, function.returns) {
         (false, None) => emit!(text, "    unsupported(CALL, {route})"),
         (false, Some(_)) => emit!(text, "    compile_error!(\"{name} cannot return an error\")"),
@@ -62,13 +76,27 @@ fn entry_point(text: &mut String, table: &Table, function: &Function, form: Form
         (true, None) => emit!(text, "    run(CALL, move || {route}, {})", body(function, form)),
         (true, Some(_)) => emit!(text, "    run_for_value(CALL, {})", body(function, form)),
     }
-    emit!(text, "}}\n");
+    emit!(text, "{}}}\n", if function.has_shortcut { "    }\n" } else { "" });
+}
+
+/// Like [`body`], with the conversions and the call of `c-abi/src/shortcut`.
+fn shortcut(function: &Function, form: Form) -> String {
+    let mut text = "#[inline(always)] move || unsafe {\n".to_owned();
+    for index in function.conversion_order() {
+        let argument = &function.arguments[index];
+        let own = argument.parameters.iter().filter(|it| it.c_type(form).is_some());
+        let inputs = own.map(|it| it.name.to_owned()).chain(needed(function, argument));
+        let (conversion, inputs) = (argument.conversion, comma_separated(inputs));
+        emit!(text, "        let argument_{index} = shortcut::arguments::{conversion}({inputs})?;");
+    }
+    emit!(text, "        shortcut::{}({})", function.body, body_inputs(function));
+    text + "    }"
 }
 
 /// A closure that converts the arguments and makes the hand-written call.
 fn body(function: &Function, form: Form) -> String {
     let mut text = "#[inline(always)] move || unsafe {\n".to_owned();
-    if !function.anytime {
+    if !function.anytime && !function.is_observed() {
         let part = if function.tool { "crate::tool" } else { "lifecycle" };
         emit!(text, "        {part}::require_running()?;");
     }
@@ -77,11 +105,20 @@ fn body(function: &Function, form: Form) -> String {
         let inputs = conversion_inputs(function, &function.arguments[index], form);
         emit!(text, "        let argument_{index} = arguments::{module}::{conversion}({inputs})?;");
     }
-    let call = function.takes_call.then(|| "CALL".to_owned());
-    let converted = (0..function.arguments.len()).map(|index| format!("argument_{index}"));
-    let inputs = comma_separated(call.into_iter().chain(converted));
+    let inputs = body_inputs(function);
     emit!(text, "        Ok(calls::{}::{}({inputs})?)", function.module, function.body);
     text + "    }"
+}
+
+fn body_inputs(function: &Function) -> String {
+    let call = function.takes_call.then(|| "CALL".to_owned());
+    let converted = (0..function.arguments.len()).map(|index| format!("argument_{index}"));
+    comma_separated(call.into_iter().chain(converted))
+}
+
+fn needed(function: &Function, argument: &Argument) -> impl Iterator<Item = String> {
+    let indices = argument.needs.iter().filter_map(|need| function.position(need));
+    indices.map(|index| format!("&argument_{index}"))
 }
 
 fn conversion_inputs(function: &Function, argument: &Argument, form: Form) -> String {
@@ -93,6 +130,5 @@ fn conversion_inputs(function: &Function, argument: &Argument, form: Form) -> St
         };
         Some(format!("Argument {{ name: {:?}, value: {value} }}", parameter.name))
     });
-    let needed = argument.needs.iter().filter_map(|need| function.position(need));
-    comma_separated(own.chain(needed.map(|index| format!("&argument_{index}"))))
+    comma_separated(own.chain(needed(function, argument)))
 }

@@ -11,12 +11,14 @@ macro_rules! emit {
 mod coverage;
 mod entry_points;
 mod header;
+mod observation;
 mod rust_definitions;
 mod rust_type;
 
 pub use coverage::coverage;
 pub use entry_points::{entry_points, linker_script};
 pub use header::header;
+pub use observation::given;
 pub use rust_definitions::rust_definitions;
 
 fn comma_separated(items: impl IntoIterator<Item = String>) -> String {

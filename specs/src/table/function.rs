@@ -28,6 +28,8 @@ pub struct Function {
     pub tool: bool,
     /// Whether the header declares it.
     pub declared: bool,
+    /// Whether the body's namesake under `shortcut` is tried first.
+    pub has_shortcut: bool,
     returns_errors: bool,
 }
 
@@ -59,6 +61,11 @@ impl Function {
         } else {
             &[Form::Plain]
         }
+    }
+
+    /// Whether observers are told of its calls.
+    pub fn is_observed(&self) -> bool {
+        self.built && !self.anytime && !self.tool && self.returns.is_none()
     }
 
     pub fn name_in(&self, form: Form) -> String {
@@ -126,6 +133,7 @@ impl Function {
             ("anytime", "") => self.anytime = true,
             ("tool", "") => self.tool = true,
             ("call", "") => self.takes_call = true,
+            ("shortcut", "") => self.has_shortcut = true,
             ("undeclared", "") => self.declared = false,
             ("errors", "return") => self.returns_errors = true,
             ("returns", c_type) => self.returns = Some(CType(c_type)),
@@ -183,6 +191,7 @@ fn function(section: &Section, row: &Row, meanings: &Meanings) -> Result<Functio
         anytime: false,
         tool: false,
         declared: true,
+        has_shortcut: false,
         returns_errors: false,
     };
     for option in section.heading.options.iter().chain(&row.options) {

@@ -1,4 +1,4 @@
-//! What the three files share: comments, headings, rows and options.
+//! What the three kinds of file share: comments, headings, rows and options.
 
 use super::{Abi, Result};
 

@@ -224,6 +224,8 @@ void meet_outside_mpi(void);
 atomic_int *job_counter(void);
 pid_t process_of(int other_rank);
 bool kernel_allows_single_copy(int other_rank);
+/* With the next rank, by the kernel and by the setting. */
+bool single_copy_is_possible(void);
 /* Returns once the kernel has the given thread, or the given process's main thread, asleep. */
 void wait_until_asleep(pid_t thread);
 

@@ -73,6 +73,12 @@ static bool is_asleep(pid_t thread) {
     return state == 'S';
 }
 
+bool single_copy_is_possible(void) {
+    const char *setting = getenv("RUNNEL_SINGLE_COPY");
+    if (setting && !strcmp(setting, "off")) return false;
+    return kernel_allows_single_copy(next);
+}
+
 /* Asleep several times running, to be past any short nap on the way to the long one. */
 void wait_until_asleep(pid_t thread) {
     for (int running = 0; running < 3; running = is_asleep(thread) ? running + 1 : 0) usleep(500);
@@ -109,6 +115,8 @@ void in_threads(int count, void (*body)(int, void *), void *argument) {
 }
 
 long peak_memory_mib(void) {
+    /* Most of it would be valgrind's. Every other run of a test checks its bound. */
+    if (getenv("SUITE_UNDER_VALGRIND")) return 0;
     struct rusage usage;
     CHECK_EQUAL(getrusage(RUSAGE_SELF, &usage), 0);
     return usage.ru_maxrss / KIB;

@@ -29,13 +29,4 @@ fn run(name: &str) {
     }
 }
 
-macro_rules! suite_test {
-    ($name:ident) => {
-        #[test]
-        fn $name() {
-            crate::run(stringify!($name));
-        }
-    };
-}
-
-include!(concat!(env!("OUT_DIR"), "/gpu_tests.rs"));
+runnel_tests::suite_tests!("gpu", run);

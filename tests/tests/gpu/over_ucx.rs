@@ -24,14 +24,4 @@ fn run(name: &str) {
     }
 }
 
-macro_rules! suite_test {
-    ($name:ident) => {
-        #[test]
-        #[ignore = "needs UCX"]
-        fn $name() {
-            crate::over_ucx::run(stringify!($name));
-        }
-    };
-}
-
-include!(concat!(env!("OUT_DIR"), "/gpu_tests.rs"));
+runnel_tests::suite_tests!("gpu", run, #[ignore = "needs UCX"]);

@@ -46,14 +46,4 @@ fn run(name: &str) {
     }
 }
 
-macro_rules! suite_test {
-    ($name:ident) => {
-        #[test]
-        #[ignore = "needs root, Hydra and UCX"]
-        fn $name() {
-            super::run(stringify!($name));
-        }
-    };
-}
-
-include!(concat!(env!("OUT_DIR"), "/suite_tests.rs"));
+runnel_tests::suite_tests!("suite", run, #[ignore = "needs root, Hydra and UCX"]);

@@ -113,6 +113,12 @@ fn the_whole_suite_passes_on_three_ranks() {
 }
 
 #[test]
+#[ignore = "needs mpi4py and its sources"]
+fn under_the_check_the_whole_suite_passes_on_two_ranks() {
+    whole_suite_passes(Job::new(2).env("RUNNEL_CHECK", "1"), 2);
+}
+
+#[test]
 #[ignore = "needs mpi4py, its sources and UCX"]
 fn the_whole_suite_passes_over_ucx() {
     whole_suite_passes(Ucx::Debian.job(2), 2);

@@ -186,11 +186,9 @@ fn whole<T>(mut bytes: &[u8], what: &str, read: impl Fn(&mut &[u8]) -> Option<T>
 
 #[cfg(test)]
 mod tests {
-    use proptest::prelude::*;
-
     use super::*;
 
-    const GREETING: Greeting = Greeting {
+    pub const GREETING: Greeting = Greeting {
         address: Address { ethernet: true, mtu: 3, lid: 7, gid: [9; 16], queue_pair: 0xabcdef },
         sequence: 0x123456,
         ring: Place { address: 0x7f00_1234_5000, key: 0xdead_beef },
@@ -223,8 +221,43 @@ mod tests {
         let long = Notice { arrival: Some(Arrival::Packet { length: PACKET + 1 }), credit: 0 };
         assert_eq!(Notice::decode(long.encode()), None);
     }
+}
+
+#[cfg(test)]
+mod fuzz {
+    use proptest::prelude::*;
+    use runnel_fuzz::{config, fitted, fuzz};
+
+    use super::tests::GREETING;
+    use super::*;
+
+    #[test]
+    fn addresses() {
+        fuzz([GREETING.address.encode()], |bytes| {
+            let Ok(address) = Address::decode(bytes) else { return false };
+            assert!(address.encode() == bytes && (256..=4096).contains(&address.mtu_bytes()));
+            true
+        });
+    }
+
+    #[test]
+    fn greetings() {
+        fuzz([GREETING.encode()], |bytes| {
+            Greeting::decode(bytes).map(|it| assert_eq!(it.encode(), bytes)).is_ok()
+        });
+    }
+
+    #[test]
+    fn landings() {
+        fuzz([Landing { place: GREETING.ring, length: 1 << 20, name: 5 }.encode()], |bytes| {
+            let landing = Landing::decode(&fitted(bytes));
+            landing.map(|it| assert_eq!(Landing::decode(&it.encode()), Some(it))).is_some()
+        });
+    }
 
     proptest! {
+        #![proptest_config(config())]
+
         #[test]
         fn a_notice_has_one_encoding(bits: u32) {
             prop_assert!(Notice::decode(bits).is_none_or(|notice| notice.encode() == bits));

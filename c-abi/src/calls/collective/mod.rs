@@ -1,8 +1,8 @@
 //! Collective communication. One function checks a collective's arguments and describes it, and
 //! [`forms`] makes the three calls from that.
 
-mod movement;
-pub(super) mod reduction;
+pub mod movement;
+pub mod reduction;
 
 use runnel::datatype::Buffer;
 use runnel::envelope::Root;
@@ -13,7 +13,7 @@ use crate::arguments::collective::{Blocks, Data, Integer, Reducing, ReducingVect
 use crate::arguments::object::Comm;
 
 /// For each `describe(arguments) => blocking, nonblocking, persistent;`, defines those three calls.
-/// `describe` also takes the communicator. A blocking call is its nonblocking form and a wait.
+/// `describe` also takes the communicator.
 macro_rules! forms {
     ($(
         $($describe:ident)::+($($argument:ident: $type:ty),*)
@@ -25,12 +25,12 @@ macro_rules! forms {
         use $crate::abi::MPI_Request;
         use $crate::arguments::pointer::Out;
         use $crate::calls::enqueue::{self, Form};
-        use $crate::completion;
         use $crate::errors::Failure;
         use $crate::objects::info::Info;
         use $crate::objects::request;
 
         $(
+            #[inline(always)]
             pub fn $blocking(
                 call: &'static Call,
                 $($argument: $type,)*
@@ -40,7 +40,7 @@ macro_rules! forms {
                 if let Some(queue) = comm.implicit_queue(StreamIndex::FIRST) {
                     return Ok(enqueue::collective(call, queue, collective, comm, Form::WITHOUT_STATUS)?);
                 }
-                completion::check(comm.start_collective(call, collective, comm.label())?.wait(call))
+                Ok(comm.run_collective(call, collective, comm.label())?)
             }
 
             pub fn $nonblocking(
@@ -103,7 +103,8 @@ forms! {
     reduction::exscan(given: Reducing) => exscan, iexscan, exscan_init;
 }
 
-fn is_root(root: Root, comm: Comm) -> bool {
+#[inline(always)]
+pub fn is_root(root: Root, comm: Comm) -> bool {
     match root {
         Root::Rank(rank) => is_intra(comm) && rank == comm.rank(),
         Root::ThisProcess => true,
@@ -112,11 +113,13 @@ fn is_root(root: Root, comm: Comm) -> bool {
 }
 
 /// Only an intra-communicator allows `MPI_IN_PLACE`, and has a rank send to itself.
+#[inline(always)]
 fn is_intra(comm: Comm) -> bool {
     comm.remote_size().is_none()
 }
 
 /// `None` for `MPI_IN_PLACE`, where that is allowed.
+#[inline(always)]
 fn unless_in_place(data: Data, comm: Comm) -> Result<Option<Buffer>> {
     if data.is_in_place() && is_intra(comm) { Ok(None) } else { data.buffer().map(Some) }
 }
@@ -131,6 +134,7 @@ fn own_block(data: Data, root: Root, comm: Comm) -> Result<Option<Buffer>> {
 }
 
 /// Different datatypes may interleave from one base, so only the plain mistake is caught.
+#[inline(always)]
 fn require_distinct(send: Buffer, receive: Buffer) -> Result<()> {
     let place = |buffer: Buffer| (buffer.base(), buffer.layout_address());
     if place(send) == place(receive) && send.size() > 0 && receive.size() > 0 {

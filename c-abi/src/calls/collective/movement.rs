@@ -14,6 +14,7 @@ pub fn barrier(_: Comm) -> Result<Collective> {
     Ok(Collective::Barrier)
 }
 
+#[inline(always)]
 pub fn broadcast(data: Data, root: Root, _: Comm) -> Result<Collective> {
     let buffer = if matches!(root, Root::NoProcess) { Buffer::EMPTY } else { data.buffer()? };
     Ok(Collective::Broadcast { buffer, root })

@@ -19,6 +19,7 @@ pub fn reduce(given: Reducing, root: Root, comm: Comm) -> Result<Collective> {
     Ok(Collective::Reduce { operands: operands(given, send, receive)?, root })
 }
 
+#[inline(always)]
 pub fn allreduce(given: Reducing, comm: Comm) -> Result<Collective> {
     whole_operands(given, comm).map(Collective::Allreduce)
 }
@@ -57,10 +58,12 @@ pub fn exscan(given: Reducing, comm: Comm) -> Result<Collective> {
     operands.map(Collective::Exscan)
 }
 
+#[inline(always)]
 fn whole_operands(given: Reducing, comm: Comm) -> Result<Operands> {
     operands(given, unless_in_place(given.send, comm)?, given.receive.buffer()?)
 }
 
+#[inline(always)]
 fn operands(given: Reducing, send: Option<Buffer>, receive: Buffer) -> Result<Operands> {
     require_distinct(send.unwrap_or(Buffer::EMPTY), receive)?;
     Ok(Operands { send, receive, reduction: given.reduction()? })

@@ -26,7 +26,7 @@ pub fn intercomm_create(
     created: Out<MPI_Comm>,
 ) -> Result<()> {
     let bridge = || {
-        // SAFETY: it is not used once the call has blocked.
+        // SAFETY: the program keeps it until the call blocks, and it is not used after that.
         let peer = unsafe { object::comm(peer) }?;
         Ok(peer.bridge(peer_rank(remote_leader, &peer)?, send_tag(tag)?))
     };
@@ -53,7 +53,7 @@ pub fn intercomm_create_from_groups(
     let offspring = Offspring::new(errhandler).derived_from(&local.lineage).with_hints(hints);
     let leader = group_rank(leader.name, leader.value.into(), local)?;
     let bridge = || {
-        // SAFETY: it is not used once the call has blocked.
+        // SAFETY: the program keeps it until the call blocks, and it is not used after that.
         let remote = unsafe { group(remote) }?;
         let rank = group_rank(remote_leader.name, remote_leader.value.into(), remote)?;
         Ok(world.bridge_named(remote.process(rank), name))

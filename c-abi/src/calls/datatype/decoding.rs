@@ -33,7 +33,6 @@ pub fn type_get_envelope<T: Count>(
 }
 
 /// As in MPICH, a derived datatype comes back under its old handle, to be freed once more.
-#[expect(clippy::too_many_arguments, reason = "they are the standard's")]
 pub fn type_get_contents(
     datatype: TypeObject,
     max_integers: usize,

@@ -6,11 +6,12 @@ use runnel::datatype::{Datatype, Segment};
 use runnel::error;
 use runnel::error::Result;
 
-use crate::abi::{MPI_Datatype, MPI_MAX_OBJECT_NAME, MPI_Status, MPIX_Iov};
+use crate::abi::{MPI_Datatype, MPI_Status, MPIX_Iov};
 use crate::arguments::array::MutableArray;
 use crate::arguments::datatype::TypeObject;
 use crate::arguments::pointer::{Count, Out};
 use crate::arguments::text::MeasuredTextOut;
+use crate::calls::name::shortened;
 use crate::handle::Handle;
 
 pub fn get_count(status: MPI_Status, datatype: &Datatype, count: Out<impl Count>) -> Result<()> {
@@ -102,10 +103,8 @@ pub fn type_iov(
     Ok(())
 }
 
-/// The standard has a long name cut short, not refused.
 pub fn type_set_name(datatype: TypeObject, name: &[u8]) -> Result<()> {
-    let kept = name.len().min(MPI_MAX_OBJECT_NAME as usize - 1);
-    *datatype.annotations().name.lock() = Some(name[..kept].to_owned());
+    *datatype.annotations().name.lock() = Some(shortened(name));
     Ok(())
 }
 

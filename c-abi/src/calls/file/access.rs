@@ -99,7 +99,7 @@ pub fn end_split<Pointer>(
 }
 
 fn kind(call: &Call) -> &'static str {
-    call.name.trim_end_matches("_c").trim_end_matches("_begin").trim_end_matches("_end")
+    call.plain_name().trim_end_matches("_begin").trim_end_matches("_end")
 }
 
 /// An access that failed vouches for no byte.

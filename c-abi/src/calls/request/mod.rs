@@ -15,9 +15,9 @@ use crate::arguments::object::invalid;
 use crate::arguments::pointer::{InOut, Out};
 use crate::arguments::request::request as look_up;
 use crate::arguments::status::StatusOut;
-use crate::completion;
 use crate::errors::Failure;
 use crate::objects::request::{self, Named};
+use crate::{check, completion};
 use outcome::settle;
 
 pub(super) const STARTABLE: &str = "an inactive persistent request";
@@ -59,6 +59,9 @@ pub fn request_get_status(
 }
 
 pub fn request_is_complete(_call: &'static Call, named: Named) -> Result<c_int> {
+    if let Named::Complete(request) = named {
+        check::note_known_complete(request);
+    }
     Ok((!matches!(named, Named::Active(_))).into())
 }
 

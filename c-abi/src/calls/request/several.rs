@@ -3,18 +3,20 @@
 use std::ffi::c_int;
 use std::ptr;
 
-use runnel::channel::{Station, advance, wait_until};
+use runnel::branch::aside;
+use runnel::channel::{Phase, Station, Status, advance, wait_until};
 use runnel::error::{Call, Error, Result};
 
 use super::outcome::{Outcome, settle};
 use super::{STARTABLE, start_inactive};
-use crate::abi::{MPI_SUCCESS, MPI_UNDEFINED};
+use crate::abi::{MPI_REQUEST_NULL, MPI_Request, MPI_SUCCESS, MPI_UNDEFINED};
 use crate::arguments::pointer::Out;
 use crate::arguments::request::{Indices, Requests, Statuses};
 use crate::arguments::status::StatusOut;
 use crate::calls::enqueue;
 use crate::errors::{Failure, Route, code};
-use crate::objects::request::{self, Named};
+use crate::lifecycle;
+use crate::objects::request::{self, Named, SENT};
 
 #[inline(always)]
 pub fn waitall(
@@ -32,32 +34,59 @@ pub fn waitall(
         Ok(_) => {}
         Err(refusal) => return enqueue::waitall_implicitly(&requests, statuses, refusal),
     }
-    if statuses.are_ignored() && finish_unseen(call, &requests) {
-        return Ok(());
+    // Two copies of the loop, since most callers want no status.
+    let finished = if statuses.are_ignored() {
+        finish_ordinary::<false>(call, requests, &statuses)
+    } else {
+        finish_ordinary::<true>(call, requests, &statuses)
+    };
+    if finished == requests.count() {
+        Ok(())
+    } else {
+        settle_all(call, &requests, finished, statuses)
     }
-    settle_all(call, &requests, statuses)
 }
 
-/// Finishes requests in turn while they have nothing to report, and returns whether that was all.
-/// Those that it has finished are null.
-#[inline(always)]
-fn finish_unseen(call: &'static Call, requests: &Requests<true>) -> bool {
-    for index in 0..requests.count() {
-        match request::look_up(requests.handle(index)) {
-            Some(Named::Sent | Named::Null) => {}
-            Some(Named::Active(request) | Named::Complete(request)) => {
-                if request.is_active() {
-                    request.await_completion(call);
-                }
-                if !request.finish_unseen(call) {
-                    return false;
-                }
-            }
-            _ => return false,
+/// Finishes requests in turn until one needs more than its status reported. Returns how many.
+#[inline(never)]
+fn finish_ordinary<const REPORTS: bool>(
+    call: &'static Call,
+    requests: Requests<true>,
+    statuses: &Statuses,
+) -> usize {
+    let statuses = if REPORTS { statuses } else { &Statuses::IGNORED };
+    let (engine, count, mut index) = (lifecycle::engine(), requests.count(), 0);
+    let look_up = |handle: MPI_Request| engine.request(request::engine_handle(handle.bits())?);
+    let conclude = |index: &mut usize, status| {
+        statuses.at(*index).set(status);
+        requests.set_null(*index);
+        *index += 1;
+    };
+    while index < count {
+        let handle = requests.handle(index);
+        if handle == SENT {
+            conclude(&mut index, Status::Empty);
+            continue;
         }
-        requests.set_null(index);
+        if handle == MPI_REQUEST_NULL {
+            statuses.at(index).set_empty();
+            index += 1;
+            continue;
+        }
+        let Some((first, Phase::Active | Phase::Complete)) = look_up(handle) else { break };
+        if first.is_active() {
+            first.await_completion(call);
+        }
+        let mut harvest = first.station().harvest(call);
+        if !harvest.finish(first, |status| conclude(&mut index, status)) {
+            break;
+        }
+        while index < count
+            && let Some((request, Phase::Complete)) = look_up(requests.handle(index))
+            && harvest.finish(request, |status| conclude(&mut index, status))
+        {}
     }
-    true
+    index
 }
 
 pub fn testall<const OWNED: bool>(
@@ -69,7 +98,7 @@ pub fn testall<const OWNED: bool>(
     Streams::of(&requests)?.advance(call);
     let complete = all_complete(&requests, &mut 0);
     flag.set(complete.into());
-    if complete { settle_all(call, &requests, statuses) } else { Ok(()) }
+    if complete { settle_all(call, &requests, 0, statuses) } else { Ok(()) }
 }
 
 pub fn waitany(
@@ -141,19 +170,29 @@ enum Streams {
 impl Streams {
     /// Also checks every handle, before any is changed.
     #[inline(always)]
-    fn of<const OWNED: bool>(requests: &Requests<OWNED>) -> Result<Self> {
-        let (mut last, mut several) = (None, false);
+    fn of<const OWNED: bool>(&requests: &Requests<OWNED>) -> Result<Self> {
+        let (engine, mut last, mut several) = (lifecycle::engine(), None, false);
         for index in 0..requests.count() {
-            if let Named::Active(request) = requests.get(index)? {
-                several |= last
-                    .replace(request.station())
-                    .is_some_and(|last| !ptr::eq(last, request.station()));
+            let handle = requests.handle(index);
+            if handle == SENT {
+                continue;
             }
+            let station =
+                match request::engine_handle(handle.bits()).and_then(|it| engine.request(it)) {
+                    Some((_, Phase::Complete)) => continue,
+                    Some((request, Phase::Active)) => request.station(),
+                    _ if handle == MPI_REQUEST_NULL => continue,
+                    _ => match aside(move || requests.get(index))? {
+                        Named::Active(request) => request.station(),
+                        _ => continue,
+                    },
+                };
+            several |= last.replace(station).is_some_and(|last| !ptr::eq(last, station));
         }
         Ok(match last {
             None => Self::None,
             Some(only) if !several => Self::One([only]),
-            Some(last) => Self::several(requests, last),
+            Some(last) => Self::several(&{ requests }, last),
         })
     }
 
@@ -215,14 +254,16 @@ fn complete_ones<const OWNED: bool>(
     })
 }
 
-#[inline(always)]
+/// The requests before `first` have been finished, with no error.
+#[inline(never)]
 fn settle_all<const OWNED: bool>(
     call: &'static Call,
     requests: &Requests<OWNED>,
+    first: usize,
     statuses: Statuses,
 ) -> Result<(), Failure> {
-    let mut results = Results { call, statuses, count: 0, failure: None };
-    for index in 0..requests.count() {
+    let mut results = Results { call, statuses, count: first, failure: None };
+    for index in first..requests.count() {
         let named = requests.get(index)?;
         if let Named::Active(request) = named {
             request.await_completion(call);

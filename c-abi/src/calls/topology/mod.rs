@@ -1,4 +1,4 @@
-//! Virtual topologies. On one node no order of ranks is better than another, so none is changed.
+//! Virtual topologies. Ranks are never reordered, whatever the program allows.
 
 mod cartesian;
 mod graph;

@@ -1,6 +1,7 @@
 //! Communicators, as the C interface sees them.
 
 mod hints;
+pub mod listing;
 pub mod parent;
 mod threads;
 

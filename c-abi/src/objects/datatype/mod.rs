@@ -1,19 +1,21 @@
 //! Datatypes, as the C interface sees them.
 
 mod contents;
+mod distribution;
 mod predefined;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 pub use contents::Contents;
+pub use distribution::{ProcessInGrid, distributed_dimensions};
 use parking_lot::Mutex;
-pub use predefined::predefined;
+pub use predefined::{dense_size, predefined};
 use runnel::datatype::Datatype;
 use runnel::error::Result;
 
 use super::attribute::Attributes;
-use crate::abi::{MPI_BYTE, MPI_Datatype};
+use crate::abi::*;
 use crate::handle::Table;
 
 pub static DERIVED: Table<MPI_Datatype, Derived> = Table::new();
@@ -35,6 +37,10 @@ pub struct Derived {
 impl Derived {
     pub fn commit(&self) {
         self.is_committed.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_to_be_freed(&self) -> bool {
+        self.owners.load(Ordering::Relaxed) > 0 && !self.contents.is_predefined()
     }
 
     #[inline]
@@ -63,13 +69,6 @@ pub unsafe fn annotations<'a>(handle: MPI_Datatype) -> Option<&'a Annotations> {
     predefined::annotations(handle).or_else(|| Some(&unsafe { DERIVED.get(handle) }?.annotations))
 }
 
-/// # Safety
-/// The datatype is not freed while the result is in use.
-pub unsafe fn attributes<'a>(handle: MPI_Datatype) -> Option<&'a Attributes> {
-    // SAFETY: the caller's.
-    Some(&unsafe { annotations(handle) }?.attributes)
-}
-
 /// The program owns the new handle, which is not committed.
 pub fn insert(datatype: Arc<Datatype>, contents: Contents) -> Result<MPI_Datatype> {
     let (owners, users, is_committed) = (1.into(), 1.into(), false.into());
@@ -94,7 +93,7 @@ pub fn free(handle: MPI_Datatype) -> Result<bool> {
     let Some(Ok(owners)) = DERIVED.inspect(handle, disown) else { return Ok(false) };
     let _former_owner = DatatypeUse(handle);
     // SAFETY: `_former_owner` keeps it.
-    if let (1, Some(attributes)) = (owners, unsafe { attributes(handle) }) {
+    if let (1, Some(Annotations { attributes, .. })) = (owners, unsafe { annotations(handle) }) {
         attributes.delete_all(handle).inspect_err(|_| add_owner(handle))?;
     }
     Ok(true)

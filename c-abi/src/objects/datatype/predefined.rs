@@ -106,6 +106,25 @@ pub fn predefined(handle: MPI_Datatype) -> Option<&'static Datatype> {
     (*known == handle).then_some(datatype)
 }
 
+/// The size of a predefined datatype that has no gaps. Some pair types have `None` regardless.
+#[inline(always)]
+pub fn dense_size(handle: MPI_Datatype) -> Option<usize> {
+    static SIZES: [(MPI_Datatype, u32); 256] = {
+        let mut sizes = [(MPI_BYTE, 1); 256];
+        let mut place = 0;
+        while place < PLACES {
+            let (handle, datatype) = &TABLE[place];
+            if datatype.is_dense() {
+                sizes[handle.bits() as u8 as usize] = (*handle, datatype.size() as u32);
+            }
+            place += 1;
+        }
+        sizes
+    };
+    let (known, size) = SIZES[usize::from(handle.bits() as u8)];
+    (known == handle).then_some(size as usize)
+}
+
 pub(super) fn annotations(handle: MPI_Datatype) -> Option<&'static Annotations> {
     static ANNOTATIONS: [Annotations; PLACES] = [const { Annotations::new() }; PLACES];
     predefined(handle).map(|_| &ANNOTATIONS[place(handle)])
@@ -121,6 +140,8 @@ mod tests {
         assert!(predefined(MPI_DATATYPE_NULL).is_none());
         for &(handle, name) in &MPI_Datatype::PREDEFINED[1..] {
             let datatype = predefined(handle).expect(name);
+            let dense = datatype.is_dense().then_some(datatype.size());
+            assert!(dense_size(handle).is_none() || dense_size(handle) == dense, "{name}");
             let encoded = match handle.bits() as usize {
                 bits @ 0x4c00_0000..0x4d00_0000 => Some(bits >> 8 & 0xff),
                 bits @ 0x240..0x300 => Some(1 << (bits >> 3 & 7)),

@@ -13,9 +13,8 @@ use runnel::error::Result;
 
 use crate::abi::*;
 use crate::arguments::Argument;
-use crate::arguments::datatype::{ProcessInGrid, TypeObject, type_object};
-use crate::calls::datatype::distributed_dimensions;
-use crate::objects::datatype::Contents;
+use crate::arguments::datatype::{TypeObject, type_object};
+use crate::objects::datatype::{Contents, ProcessInGrid, distributed_dimensions};
 
 /// Each predefined datatype becomes one basic element of the size that `size_of` gives.
 pub fn twin(

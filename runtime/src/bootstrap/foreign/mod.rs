@@ -16,6 +16,7 @@ pub use pmi::services::{USHER_OPTION, USHER_VARIABLE, abort_for_rank, usher_orde
 
 use super::launcher::{Launcher, Protocol};
 use super::{Family, Membership, allow_single_copy};
+use crate::config::Mistakes;
 use crate::error;
 use crate::error::{Result, exit_now};
 use lineage::{Origin, Suspect};
@@ -24,7 +25,7 @@ use rustix::io::ioctl_fionread;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{env, fmt, io, thread};
-use watch::Watch;
+use watch::{Role, Watch};
 
 /// The variables by which a launcher offers PMI-1 or PMIx. `mpiexec` keeps them from its ranks, so
 /// a process that has one was started by another launcher, even if that runs under `mpiexec`.
@@ -69,18 +70,18 @@ enum Occasion {
 }
 
 /// Returns `None` if this process is to run alone.
-pub(super) fn join() -> Result<Option<Membership>> {
-    enter(env::var_os(USHER_VARIABLE).map_or(Occasion::Start, |_| Occasion::Spawn))
+pub(super) fn join(mistakes: &Mistakes) -> Result<Option<Membership>> {
+    enter(env::var_os(USHER_VARIABLE).map_or(Occasion::Start, |_| Occasion::Spawn), mistakes)
 }
 
 /// Hydra, if that started this process as a job of one rank.
 pub(super) fn join_late() -> Option<Launcher> {
     // Slurm does not set the second.
     env::var_os(pmi::DESCRIPTOR).and(env::var_os("MPI_LOCALNRANKS"))?;
-    enter(Occasion::Late).ok()??.launcher
+    enter(Occasion::Late, &Mistakes::default()).ok()??.launcher
 }
 
-fn enter(occasion: Occasion) -> Result<Option<Membership>> {
+fn enter(occasion: Occasion, mistakes: &Mistakes) -> Result<Option<Membership>> {
     let mut suspects: Vec<Suspect> = pmi::suspect().into_iter().chain(pmix::suspect()).collect();
     suspects.sort_by_key(|suspect| !suspect.is_reachable);
     let (suspect, daemon) = match lineage::trace(&suspects) {
@@ -105,22 +106,26 @@ fn enter(occasion: Occasion) -> Result<Option<Membership>> {
     allow_single_copy(daemon);
 
     let line = Line { store, place };
-    let met = meeting::meet(&line.store, rank, size).and_then(|meeting| {
+    let met = meeting::meet(&line.store, rank, size, mistakes).and_then(|meeting| {
         let line = line.clone();
         let watch = Watch::start(meeting.neighbours, move |lost| {
             line.give_up(format_args!("rank {lost} left the job without calling MPI_Finalize"))
         })?;
-        Ok((meeting.name, meeting.hosts, meeting.memory, watch))
+        Ok((meeting.name, meeting.hosts, meeting.memory, meeting.role, watch))
     });
     // Returning an error would not do: the other ranks wait, and Slurm would let them.
-    let (name, hosts, memory, watch) = met.unwrap_or_else(|cause| {
+    let (name, hosts, memory, role, watch) = met.unwrap_or_else(|cause| {
         line.give_up(format_args!("MPI_Init: rank {rank} cannot meet the other ranks: {cause}"))
     });
+    if mistakes.are_fatal() {
+        line.store.abort(1);
+        exit_now(1);
+    }
     // A late guard would come before a departure that a session has put off until the exit.
     if suspect.interface == Interface::Pmi && occasion != Occasion::Late {
         early_exit::guard(line.clone());
     }
-    let launcher = Some(Launcher::new(Foreign { line, watch }));
+    let launcher = Some(Launcher::new(Foreign { line, interface: suspect.interface, role, watch }));
     let parent = pmi::services::ask_usher();
     let application = parent.as_ref().map_or(application, |parent| parent.application);
     let family = Family::new(name, parent, None, launcher.clone(), hosts.count() > 1);
@@ -164,6 +169,8 @@ fn await_output() {
 #[derive(Debug)]
 struct Foreign {
     line: Line,
+    interface: Interface,
+    role: Role,
     watch: Watch,
 }
 
@@ -187,8 +194,19 @@ impl Protocol for Foreign {
 
     fn finalized(&self) {
         early_exit::allow();
-        self.watch.end();
-        self.line.store.finalize();
+        match self.interface {
+            Interface::Pmi => {
+                self.watch.end();
+                self.line.store.finalize();
+            }
+            // A PMIx server that loses a connection ends any open fence without that rank, even one
+            // that has finalized. So no wrapper may start its next program, which opens a fence,
+            // until the host's ranks have all disconnected.
+            Interface::Pmix => {
+                self.line.store.finalize();
+                self.watch.end_together(self.role);
+            }
+        }
     }
 
     fn abort(&self, code: i32) {

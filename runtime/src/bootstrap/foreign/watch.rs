@@ -2,11 +2,12 @@
 //! `srun --mpi=pmi2` does.
 
 use crate::bootstrap::{Connection, Request};
-use crate::sync::spawn_without_signals;
+use crate::shortage::explain;
+use crate::sync::{Summons, spawn_without_signals};
 use parking_lot::Mutex;
-use rustix::event::{EventfdFlags, PollFd, PollFlags, Timespec, eventfd, poll};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::retry_on_intr;
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd};
 use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::{io, mem};
@@ -18,6 +19,13 @@ const GRACE: Timespec = Timespec { tv_sec: 2, tv_nsec: 0 };
 pub(super) struct Neighbour {
     pub rank: u32,
     pub connection: Connection,
+}
+
+/// A keeper's neighbours are the other ranks of its host, and a visitor's one is the keeper.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Role {
+    Keeper,
+    Visitor,
 }
 
 /// A thread that sleeps until a neighbour's connection has news.
@@ -46,12 +54,34 @@ impl Watch {
 
     /// Stops watching, and tells the neighbours that this process may now exit.
     pub fn end(&self) {
-        let (neighbours, stop) = &*self.shared;
-        stop.raise();
-        for neighbour in neighbours {
+        self.shared.1.raise();
+        self.take_leave();
+        self.await_thread();
+    }
+
+    /// The same, but watches on until every rank of the host has called this.
+    pub fn end_together(&self, role: Role) {
+        match role {
+            Role::Keeper => {
+                self.await_thread();
+                self.take_leave();
+            }
+            Role::Visitor => {
+                self.take_leave();
+                self.await_thread();
+            }
+        }
+    }
+
+    fn take_leave(&self) {
+        for neighbour in &self.shared.0 {
             // It may have finalized and exited already.
             let _ = neighbour.connection.request(Request::Finalized);
         }
+    }
+
+    /// Unless it is stopped, the thread ends when every neighbour has taken leave.
+    fn await_thread(&self) {
         if let Some(thread) = self.thread.lock().take() {
             let _ = thread.join();
         }
@@ -77,16 +107,15 @@ fn await_loss(neighbours: &[Neighbour], stop: &Stop) -> io::Result<Option<u32>> 
 
 /// A flag that a thread can sleep for, together with sockets.
 #[derive(Debug)]
-pub(super) struct Stop(OwnedFd);
+pub(super) struct Stop(Summons);
 
 impl Stop {
     pub fn new() -> io::Result<Self> {
-        Ok(Self(eventfd(0, EventfdFlags::CLOEXEC)?))
+        Ok(Self(Summons::new().map_err(explain)?))
     }
 
     pub fn raise(&self) {
-        // Only a counter that overflows refuses.
-        let _ = rustix::io::write(&self.0, &1_u64.to_ne_bytes());
+        self.0.raise();
     }
 
     /// Sleeps until the flag is raised, a socket is readable or the time is up. Returns the flag.

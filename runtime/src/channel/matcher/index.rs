@@ -1,7 +1,10 @@
 //! Finds the oldest entry of a queue that has a given key.
 
-use super::queue::{NONE, Place, Queue};
+use super::queue::{Place, Queue};
 use crate::envelope::Envelope;
+
+/// A link to nothing.
+const NONE: u32 = u32::MAX;
 
 /// The ends of a bucket's chain, which runs in the queue's order.
 #[derive(Clone, Copy)]

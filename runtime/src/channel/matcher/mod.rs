@@ -33,7 +33,13 @@ impl<R> Default for Posted<R> {
 impl<R> Posted<R> {
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
-        self.queue.len() == 0
+        self.queue.is_empty()
+    }
+
+    /// `None` if that would allocate.
+    #[inline(always)]
+    pub fn try_push(&mut self, pattern: Pattern, receive: R) -> Option<Place> {
+        self.queue.try_push((pattern, receive)).ok()
     }
 
     #[inline(always)]
@@ -41,11 +47,23 @@ impl<R> Posted<R> {
         self.queue.push((pattern, receive))
     }
 
+    pub fn pattern(&self, place: Place) -> Pattern {
+        self.queue.get(place).0
+    }
+
     /// The oldest receive that accepts the envelope.
     #[inline(always)]
     pub fn find(&mut self, envelope: Envelope) -> Option<Place> {
         let (place, (pattern, _)) = self.queue.oldest()?;
         if pattern.accepts(envelope) { Some(place) } else { self.search(envelope) }
+    }
+
+    /// `find` and `remove` for messages that come in order. `None` settles nothing.
+    #[inline(always)]
+    pub fn take_oldest(&mut self, envelope: Envelope) -> Option<R> {
+        let (place, (pattern, _)) = self.queue.oldest()?;
+        (pattern.accepts(envelope) && !self.index.covers(self.queue.serial(place)))
+            .then(|| self.queue.remove(place).1)
     }
 
     #[inline(always)]
@@ -96,6 +114,11 @@ impl<M> Default for Unexpected<M> {
 impl<M> Unexpected<M> {
     pub fn count(&self) -> usize {
         self.queue.len()
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.queue.is_empty()
     }
 
     pub fn push(&mut self, envelope: Envelope, message: M) {

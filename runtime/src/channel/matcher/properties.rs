@@ -75,7 +75,8 @@ proptest! {
             match event {
                 Event::Message(fields) => {
                     let expected = receives.iter().position(|receive| accepts(receive.0, fields));
-                    let found = posted.find(envelope(fields)).map(|place| posted.remove(place));
+                    let found = (posted.take_oldest(envelope(fields)))
+                        .or_else(|| posted.find(envelope(fields)).map(|place| posted.remove(place)));
                     prop_assert_eq!(found, expected.map(|at| receives.remove(at).1));
                     if found.is_none() {
                         unexpected.push(envelope(fields), number);

@@ -1,7 +1,7 @@
 //! A queue from which any entry can be removed in constant time.
-
-/// A link to nothing.
-pub const NONE: u32 = u32::MAX;
+//!
+//! The nodes form one circle: the entries from oldest to newest, and then the vacant nodes, of which
+//! there is at least one. So entries that leave in order change no link.
 
 /// An entry's place, until it is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,29 +12,34 @@ struct Node<T> {
     /// Counts up through the queue.
     serial: u64,
     older: u32,
-    /// In a vacant node, the next vacant one.
     newer: u32,
 }
 
 pub struct Queue<T> {
     nodes: Vec<Node<T>>,
+    /// Equal to `vacant` if the queue is empty.
     oldest: u32,
-    newest: u32,
+    /// The node after the newest entry.
     vacant: u32,
-    length: usize,
     pushed: u64,
+    removed: u64,
 }
 
 impl<T> Default for Queue<T> {
     fn default() -> Self {
-        Self { nodes: Vec::new(), oldest: NONE, newest: NONE, vacant: NONE, length: 0, pushed: 0 }
+        Self { nodes: Vec::new(), oldest: 0, vacant: 0, pushed: 0, removed: 0 }
     }
 }
 
 impl<T> Queue<T> {
     #[inline(always)]
     pub fn len(&self) -> usize {
-        self.length
+        (self.pushed - self.removed) as usize
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.oldest == self.vacant
     }
 
     /// One more than the greatest place.
@@ -69,9 +74,13 @@ impl<T> Queue<T> {
 
     /// The entries from that serial number on, in time proportional to their number.
     pub fn since(&self, serial: u64) -> impl Iterator<Item = (Place, &T)> {
-        let (mut first, mut older) = (NONE, self.newest);
-        while let Some(node) = self.nodes.get(older as usize).filter(|node| node.serial >= serial) {
-            (first, older) = (older, node.older);
+        let mut first = self.vacant;
+        while first != self.oldest {
+            let older = self.nodes[first as usize].older;
+            if self.serial(Place(older)) < serial {
+                break;
+            }
+            first = older;
         }
         self.iter_from(first)
     }
@@ -79,50 +88,76 @@ impl<T> Queue<T> {
     fn iter_from(&self, mut next: u32) -> impl Iterator<Item = (Place, &T)> {
         std::iter::from_fn(move || {
             let node = self.nodes.get(next as usize)?;
-            Some((Place(std::mem::replace(&mut next, node.newer)), node.value.as_ref()?))
+            let value = node.value.as_ref()?;
+            Some((Place(std::mem::replace(&mut next, node.newer)), value))
         })
     }
 
     #[inline(always)]
     pub fn push(&mut self, value: T) -> Place {
-        if self.vacant == NONE {
-            self.grow();
+        self.try_push(value).unwrap_or_else(|value| self.grow_and_push(value))
+    }
+
+    /// Fails rather than allocate.
+    #[inline(always)]
+    pub fn try_push(&mut self, value: T) -> Result<Place, T> {
+        let (place, serial) = (self.vacant, self.pushed);
+        match self.nodes.get_mut(place as usize) {
+            Some(node) if node.newer != self.oldest => {
+                (self.vacant, self.pushed, node.serial) = (node.newer, serial + 1, serial);
+                // A vacant node has nothing to drop.
+                std::mem::forget(node.value.replace(value));
+                Ok(Place(place))
+            }
+            _ => Err(value),
         }
-        let (place, older) = (self.vacant, self.newest);
-        let node = &mut self.nodes[place as usize];
-        self.vacant = node.newer;
-        *node = Node { value: Some(value), serial: self.pushed, older, newer: NONE };
-        match self.nodes.get_mut(older as usize) {
-            Some(node) => node.newer = place,
-            None => self.oldest = place,
-        }
-        self.newest = place;
-        self.length += 1;
-        self.pushed += 1;
-        Place(place)
     }
 
     #[inline(always)]
-    pub fn remove(&mut self, place: Place) -> T {
-        let node = &mut self.nodes[place.0 as usize];
-        let value = node.value.take().expect("the place is in use");
-        let (older, newer) = (node.older, node.newer);
-        (node.newer, self.vacant) = (self.vacant, place.0);
-        match self.nodes.get_mut(older as usize) {
-            Some(node) => node.newer = newer,
-            None => self.oldest = newer,
+    pub fn remove(&mut self, Place(place): Place) -> T {
+        let node = &mut self.nodes[place as usize];
+        let (value, newer) = (node.value.take().expect("the place is in use"), node.newer);
+        self.removed += 1;
+        if place != self.oldest {
+            self.vacate(place);
+        } else if newer != self.vacant {
+            self.oldest = newer;
+        } else {
+            // Starting over keeps a queue that once was long within a few cache lines.
+            (self.oldest, self.vacant) = (0, 0);
         }
-        match self.nodes.get_mut(newer as usize) {
-            Some(node) => node.older = older,
-            None => self.newest = older,
-        }
-        self.length -= 1;
         value
     }
 
+    /// Makes a node from among the entries the first vacant one.
+    #[inline(always)]
+    fn vacate(&mut self, place: u32) {
+        let Node { older, newer, .. } = self.nodes[place as usize];
+        if newer != self.vacant {
+            self.link(older, newer);
+            self.link(self.nodes[self.vacant as usize].older, place);
+            self.link(place, self.vacant);
+        }
+        self.vacant = place;
+    }
+
+    #[inline(always)]
+    fn link(&mut self, older: u32, newer: u32) {
+        self.nodes[older as usize].newer = newer;
+        self.nodes[newer as usize].older = older;
+    }
+
     #[cold]
-    fn grow(&mut self) {
-        self.vacant = self.nodes.len() as u32;
-        self.nodes.push(Node { value: None, serial: 0, older: NONE, newer: NONE });
+    #[inline(never)]
+    fn grow_and_push(&mut self, value: T) -> Place {
+        let vacant = || Node { value: None, serial: 0, older: 0, newer: 0 };
+        if self.nodes.is_empty() {
+            self.nodes.push(vacant());
+        }
+        let place = self.nodes.len() as u32;
+        self.nodes.push(vacant());
+        self.link(self.vacant, place);
+        self.link(place, self.oldest);
+        self.try_push(value).ok().expect("two nodes are vacant")
     }
 }

@@ -55,8 +55,9 @@ impl Partitions {
 /// Room for a value for each partition.
 fn table<T>(count: usize) -> Result<Vec<T>> {
     let mut table = Vec::new();
-    let reserved = table.try_reserve_exact(count);
-    reserved.map_err(|_| error!(NoMemory, "no memory to keep track of {count} partitions"))?;
+    crate::shortage::try_reserve(&mut table, count).map_err(|limit| {
+        error!(NoMemory, "no memory to keep track of {count} partitions; {limit}")
+    })?;
     Ok(table)
 }
 

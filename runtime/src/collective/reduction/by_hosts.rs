@@ -11,8 +11,10 @@ use crate::collective::builder::{Builder, equal_blocks, run};
 use crate::collective::{Placement, broadcast};
 use crate::datatype::Buffer;
 use crate::error::Result;
+use crate::reduce::Combination;
 
 /// The team's placement, if a reduction of these operands should follow it.
+#[inline(always)]
 pub fn placement_for<'a>(plan: &Builder<'a>, operands: &Operands) -> Option<&'a Placement> {
     plan.placement.filter(|placement| {
         let size = operands.own().size();
@@ -29,6 +31,7 @@ pub fn gathers_slices(plan: &Builder, size: usize) -> bool {
         && size / plan.size as usize > plan.limits.short_block
 }
 
+#[inline(never)]
 pub fn allreduce(plan: &mut Builder, placement: &Placement, operands: &Operands) -> Result<()> {
     let (partials, size) =
         (Partials::of_host(plan, placement, operands, 0)?, operands.own().size());
@@ -44,6 +47,7 @@ pub fn allreduce(plan: &mut Builder, placement: &Placement, operands: &Operands)
     Ok(())
 }
 
+#[inline(never)]
 pub fn reduce(
     plan: &mut Builder,
     placement: &Placement,
@@ -146,7 +150,7 @@ impl<'a> Partials<'a> {
             }
             self.held.extend(theirs.iter().copied().zip(vectors));
             self.held = grow(self.held, |left, right| {
-                plan.reduce(&self.operands.reduction, left, right);
+                plan.reduce(&self.operands.reduction, Combination::onto(left, right));
                 self.spare.push(left);
                 right
             });

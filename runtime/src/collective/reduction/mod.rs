@@ -1,6 +1,7 @@
 //! Reductions. Every algorithm here is a list of meetings in the one [`tree`].
 
 mod by_hosts;
+mod flat;
 mod forest;
 mod scan;
 mod tree;
@@ -28,17 +29,27 @@ pub struct Operands {
 
 impl Operands {
     /// This member's operand.
-    pub(super) fn own(&self) -> Buffer {
+    #[inline(always)]
+    pub fn own(&self) -> Buffer {
         self.send.unwrap_or(self.receive)
     }
 }
 
-/// A short vector is reduced whole, by recursive doubling. A long one goes by Rabenseifner's
-/// algorithm: each leaf reduces one slice, and the slices return the way that they came.
+#[inline(always)]
 pub fn allreduce(plan: &mut Builder, operands: &Operands) -> Result<()> {
     if let Some(placement) = by_hosts::placement_for(plan, operands) {
         return by_hosts::allreduce(plan, placement, operands);
     }
+    if flat::suits(plan, operands) {
+        return flat::allreduce(plan, operands);
+    }
+    allreduce_in_rounds(plan, operands)
+}
+
+/// A short vector is reduced whole, by recursive doubling. A long one goes by Rabenseifner's
+/// algorithm: each leaf reduces one slice, and the slices return the way that they came.
+#[inline(never)]
+fn allreduce_in_rounds(plan: &mut Builder, operands: &Operands) -> Result<()> {
     let tree = Tree::new(plan, 0);
     Workspace::for_each_segment(plan, operands, true, |plan, workspace| {
         let (size, home) = (workspace.size(), workspace.room(plan, Room::Home)?);
@@ -46,19 +57,31 @@ pub fn allreduce(plan: &mut Builder, operands: &Operands) -> Result<()> {
         if size < plan.limits.long_reduction {
             workspace.combine(plan, pairing.clone().chain(tree.doubling(size)))?;
             retrace(plan, home, pairing);
+            Ok(())
         } else {
-            let meetings = pairing.chain(tree.halving(workspace.even_slices(tree.leaves)));
-            workspace.combine(plan, meetings.clone())?;
-            if by_hosts::gathers_slices(plan, size) {
-                let slices = tree.slices_by_rank(workspace.even_slices(tree.leaves));
-                allgather::listed(plan, None, &Vec::from_iter(slices.map(|it| slice(home, it))))?;
-                plan.wait();
-            } else {
-                retrace(plan, home, meetings);
-            }
+            allreduce_slices(plan, tree, workspace, home)
         }
-        Ok(())
     })
+}
+
+#[inline(never)]
+fn allreduce_slices(
+    plan: &mut Builder,
+    tree: Tree,
+    workspace: &mut Workspace,
+    home: Buffer,
+) -> Result<()> {
+    let (size, boundary) = (workspace.size(), workspace.even_slices(tree.leaves));
+    let meetings = tree.pairing(size).into_iter().chain(tree.halving(boundary.clone()));
+    workspace.combine(plan, meetings.clone())?;
+    if by_hosts::gathers_slices(plan, size) {
+        let slices = tree.slices_by_rank(boundary).map(|bytes| slice(home, bytes));
+        allgather::listed(plan, None, &Vec::from_iter(slices))?;
+        plan.wait();
+    } else {
+        retrace(plan, home, meetings);
+    }
+    Ok(())
 }
 
 /// Holds the meetings backwards, with the result for the bytes that each took away.

@@ -11,7 +11,7 @@ use super::workspace::{Room, Workspace};
 use crate::collective::builder::{Builder, powers_of_two};
 use crate::datatype::Buffer;
 use crate::error::Result;
-use crate::reduce::Reduction;
+use crate::reduce::{Combination, Reduction};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Scan {
@@ -32,7 +32,7 @@ impl Prefix<'_> {
         if std::mem::take(&mut self.is_empty) {
             plan.copy(left, self.buffer);
         } else {
-            plan.reduce(self.reduction, left, self.buffer);
+            plan.reduce(self.reduction, Combination::onto(left, self.buffer));
         }
     }
 }
@@ -81,7 +81,7 @@ fn lead(plan: &mut Builder, tree: Tree, mut prefix: Prefix, mut total: Buffer, m
             prefix.prepend(plan, theirs);
         }
         if needs_total {
-            plan.reduce(prefix.reduction, theirs, total);
+            plan.reduce(prefix.reduction, Combination::onto(theirs, total));
         }
         plan.wait();
     }

@@ -31,7 +31,8 @@ pub struct Tree {
     pub leaves: u32,
     /// This rank's.
     pub leaf: u32,
-    pairs: u32,
+    /// The leaves of two ranks, which come first.
+    pub pairs: u32,
     rank: u32,
     root: u32,
 }
@@ -49,7 +50,7 @@ impl Tree {
         leaf + leaf.min(self.pairs)
     }
 
-    /// The rank that acts for a leaf. The left one of a pair can combine without a copy.
+    /// The rank that acts for a leaf.
     pub fn holder(self, leaf: u32) -> u32 {
         if leaf == leaf_of(self.root, self.pairs) { self.root } else { self.first_rank(leaf) }
     }

@@ -7,19 +7,15 @@ use super::tree::Meeting;
 use crate::collective::builder::{Builder, slice};
 use crate::datatype::Buffer;
 use crate::error::Result;
+use crate::reduce::Combination;
 
-/// One of two vectors that a partial result alternates between.
+/// One of the two vectors that a reduction works in.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Room {
-    /// The receive buffer, if the result belongs there.
+    /// For partial results. It is the receive buffer, if the result belongs there.
     Home,
+    /// For operands that arrive.
     Spare,
-}
-
-impl Room {
-    pub fn other(self) -> Self {
-        if self == Self::Home { Self::Spare } else { Self::Home }
-    }
 }
 
 /// The memory for one segment of a reduction after another.
@@ -35,23 +31,26 @@ pub struct Workspace<'a> {
 
 impl<'a> Workspace<'a> {
     /// Has `reduce` plan each segment in turn. It must leave nothing in flight.
+    #[inline(always)]
     pub fn for_each_segment(
         plan: &mut Builder,
         operands: &'a Operands,
         receives_at_home: bool,
         mut reduce: impl FnMut(&mut Builder, &mut Self) -> Result<()>,
     ) -> Result<()> {
-        let size = operands.own().size();
-        if size == 0 {
-            return Ok(());
+        let mut workspace = Self { receives_at_home, ..Self::whole(operands) };
+        let size = workspace.size();
+        if size > plan.limits.segment {
+            let element = operands.reduction.element_size();
+            workspace.longest = plan.limits.segment.next_multiple_of(element).min(size);
         }
-        let longest = plan.limits.segment.next_multiple_of(operands.reduction.element_size());
-        let mut workspace =
-            Self { receives_at_home, longest: longest.min(size), ..Self::whole(operands) };
-        (0..size).step_by(longest).try_for_each(|start| {
-            workspace.segment = start..size.min(start + longest);
-            reduce(plan, &mut workspace)
-        })
+        let mut start = 0;
+        while start < size {
+            workspace.segment = start..size.min(start + workspace.longest);
+            start = workspace.segment.end;
+            reduce(plan, &mut workspace)?;
+        }
+        Ok(())
     }
 
     /// One segment, with both rooms in scratch memory.
@@ -66,6 +65,7 @@ impl<'a> Workspace<'a> {
     }
 
     /// The segment of one of the program's vectors.
+    #[inline(always)]
     pub fn segment_of(&self, vector: Buffer) -> Buffer {
         slice(vector, self.segment.clone())
     }
@@ -77,6 +77,7 @@ impl<'a> Workspace<'a> {
         move |slice| count * slice as usize / slices as usize * element
     }
 
+    #[inline(always)]
     pub fn room(&mut self, plan: &mut Builder, room: Room) -> Result<Buffer> {
         if room == Room::Home && self.receives_at_home {
             return Ok(self.segment_of(self.operands.receive));
@@ -90,50 +91,43 @@ impl<'a> Workspace<'a> {
     }
 
     /// Holds the meetings, and leaves what the last one keeps at home.
+    #[inline(always)]
     pub fn combine(
         &mut self,
         plan: &mut Builder,
-        meetings: impl Iterator<Item = Meeting> + Clone,
+        meetings: impl Iterator<Item = Meeting>,
     ) -> Result<()> {
-        // A result replaces its right operand, so it changes rooms in each meeting where this rank
-        // is on the left. It enters the room that makes it end at home.
-        let rank = plan.rank;
-        let is_move = |meeting: &Meeting| rank < meeting.peer && !meeting.keep.is_empty();
-        let mut moves = meetings.clone().filter(is_move).count();
-        let is_in_place = self.receives_at_home && self.operands.send.is_none();
-        // `None` while it is the operand, which may only be read.
-        let mut room = is_in_place.then_some(Room::Home);
-        let (mut ours, mut kept) = (self.segment_of(self.operands.own()), 0..self.size());
+        let reduction = &self.operands.reduction;
+        // Elsewhere it is the operand, which may only be read.
+        let mut is_home = self.receives_at_home && self.operands.send.is_none();
+        let mut ours = self.segment_of(self.operands.own());
 
-        for meeting in meetings {
-            let is_left = is_move(&meeting);
-            moves -= usize::from(is_left);
-            plan.send(meeting.peer, slice(ours, meeting.give));
-            kept = meeting.keep;
-            if kept.is_empty() {
+        for Meeting { peer, give, keep } in meetings {
+            if keep.is_empty() {
+                plan.send(peer, slice(ours, give));
                 plan.wait();
                 return Ok(());
             }
-            let next = match room {
-                Some(room) if is_left => room.other(),
-                Some(room) => room,
-                None if moves.is_multiple_of(2) => Room::Home,
-                None => Room::Spare,
-            };
-            let part = |vector| slice(vector, kept.clone());
-            let result = self.room(plan, next)?;
-            let left = if is_left { ours } else { self.room(plan, next.other())? };
-            plan.receive(meeting.peer, part(if is_left { result } else { left }));
-            if !is_left && room.is_none() {
-                plan.copy(part(ours), part(result));
-            }
-            plan.wait();
-            plan.reduce(&self.operands.reduction, part(left), part(result));
-            (ours, room) = (result, Some(next));
+            let (home, is_left) = (self.room(plan, Room::Home)?, plan.rank < peer);
+            // A device's data is reduced on the host, and the program's function overwrites its
+            // right operand.
+            let arrives_at_home =
+                !is_home && !home.is_on_device() && (is_left || !reduction.is_user_defined());
+            let theirs = if arrives_at_home { home } else { self.room(plan, Room::Spare)? };
+            let sends_result = is_home && give == keep;
+            plan.send(peer, slice(ours, give));
+
+            let part = |vector: Buffer| vector.part(keep.start, keep.len());
+            let (kept, theirs) = (part(ours), part(theirs));
+            plan.receive(peer, theirs);
+            let (left, right) = if is_left { (kept, theirs) } else { (theirs, kept) };
+            let buffers = Combination { left, right, result: part(home) };
+            plan.wait_and_reduce(reduction, buffers, sends_result);
+            (ours, is_home) = (home, true);
         }
-        if room != Some(Room::Home) {
+        if !is_home {
             let home = self.room(plan, Room::Home)?;
-            plan.copy(slice(ours, kept.clone()), slice(home, kept));
+            plan.copy(ours, home);
         }
         Ok(())
     }

@@ -51,7 +51,9 @@ impl Case {
     }
 
     pub fn schedule(self, own: u32, collective: Collective) -> Schedule {
-        let view = |members| Processes { own, members, placement: None, remote: None };
+        let is_on_one_host = matches!(self.layout, Layout::OneHost);
+        let view =
+            |members| Processes { own, members, placement: None, is_on_one_host, remote: None };
         let remote = (self.second_size > 0).then(|| Box::new(view(self.peers(own))));
         let group = self.group(own);
         let hosts = group.clone().map(|process| self.layout.host_of(process));

@@ -25,6 +25,7 @@ const LONG: &Limits = &Limits {
     short_alltoall_block: 0,
     long_broadcast: 0,
     long_reduction: 0,
+    flat_ranks: 0,
     ..Limits::DEFAULT
 };
 
@@ -103,6 +104,19 @@ fn alltoall_puts_each_block_in_its_place() {
 fn reduce_and_allreduce_keep_to_the_tree() {
     everywhere(29, reductions::reduce);
     everywhere(29, reductions::allreduce);
+}
+
+#[test]
+fn a_few_ranks_on_one_host_meet_in_one_round() {
+    for size in 2..=Limits::DEFAULT.flat_ranks {
+        for (count, in_place) in [(1, false), (1, true), (4, false), (4, true)] {
+            let case = Case { in_place, ..case(size, count, &Limits::DEFAULT) };
+            assert_eq!(movement::barrier(case).depth, 1);
+            assert_eq!(reductions::allreduce(case).depth, 1);
+        }
+    }
+    let apart = Case { layout: Layout::Blocks(1), ..case(8, 1, &Limits::DEFAULT) };
+    assert_eq!(reductions::allreduce(apart).messages_across, 8 * 3);
 }
 
 #[test]

@@ -20,12 +20,19 @@ struct Mix;
 
 impl UserFunction for Mix {
     unsafe fn combine(&self, left: *mut u8, right: *mut u8, count: usize) {
-        for index in 0..count {
-            // SAFETY: the caller's promise.
-            unsafe {
-                let [left, right] = [left, right].map(|base| base.cast::<u64>().add(index));
-                right.write_unaligned(mix(left.read_unaligned(), right.read_unaligned()));
-            }
+        // SAFETY: the caller's promise.
+        unsafe { kernel(left, right, right, count) }
+    }
+}
+
+/// # Safety
+/// Each array holds `count` words.
+unsafe fn kernel(left: *const u8, right: *const u8, result: *mut u8, count: usize) {
+    for index in 0..count {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let read = |base: *const u8| base.cast::<u64>().add(index).read_unaligned();
+            result.cast::<u64>().add(index).write_unaligned(mix(read(left), read(right)));
         }
     }
 }
@@ -91,7 +98,11 @@ fn check(
     collective: impl Fn(u32, Operands) -> Collective,
     expected: impl Fn(u32) -> Vec<u8>,
 ) -> Cost {
-    let reduction = Reduction::user_defined(Arc::new(Mix), &WORDS);
+    // The program's functions and the library's need different steps, but the same messages.
+    let kinds =
+        [Reduction::user_defined(Arc::new(Mix), &WORDS), Reduction::by_kernel(kernel, &WORDS)];
+    let reduction =
+        |process| kinds[mix(process, (case.root + case.size).into()) as usize % 2].clone();
     let memory = |process| {
         let own = Memory::new(&bytes((0..count).map(|index| operand(process, index))), &WORDS);
         let room = |size| Memory::new(&vec![0; size], &WORDS);
@@ -99,7 +110,7 @@ fn check(
     };
     let collective = |process, send: Buffer, receive| {
         let send = (!is_in_place(process)).then_some(send);
-        collective(process, Operands { send, receive, reduction: reduction.clone() })
+        collective(process, Operands { send, receive, reduction: reduction(process.into()) })
     };
     case.check(memory, collective, &expected)
 }

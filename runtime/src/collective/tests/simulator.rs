@@ -14,6 +14,7 @@ use crate::channel::{Destination, Schedule, Step};
 use crate::collective::{Placement, Team};
 use crate::datatype::Buffer;
 use crate::envelope::{ContextId, Envelope, Pattern, Rank, StreamIndex, Tag};
+use crate::reduce::Combination;
 use crate::transport::shm::Node;
 
 /// A group of simulated processes, as one process sees it. An envelope's source is the sending
@@ -22,6 +23,7 @@ pub struct Processes {
     pub own: u32,
     pub members: Range<u32>,
     pub placement: Option<Placement>,
+    pub is_on_one_host: bool,
     pub remote: Option<Box<Self>>,
 }
 
@@ -49,6 +51,10 @@ impl Team for Processes {
 
     fn placement(&self) -> Option<&Placement> {
         self.placement.as_ref()
+    }
+
+    fn is_on_one_host(&self) -> bool {
+        self.is_on_one_host
     }
 
     fn remote(&self) -> Option<&dyn Team> {
@@ -123,6 +129,14 @@ impl Member {
         }
         bytes
     }
+
+    /// The round must receive one operand and nothing else, and send nothing of the result.
+    fn check_early_start(&mut self, Combination { left, right, result }: &Combination) {
+        let received: Vec<_> = self.lent.extract_if(.., |lent| lent.1 == Access::Write).collect();
+        let [(received, _)] = &received[..] else { panic!("the round has several receives") };
+        assert!([left, right].iter().any(|it| self.touch(it, Access::Read) == *received));
+        self.touch(result, Access::Write);
+    }
 }
 
 struct Posted {
@@ -191,15 +205,22 @@ impl Simulator {
                     member.touch(to, Access::Write);
                     to.copy_from(from);
                 }
-                Some(Step::Reduce { reduction, left, right }) => {
+                Some(Step::Reduce { reduction, buffers, .. }) => {
+                    let Combination { left, right, result } = buffers;
                     assert_ne!(left.base(), right.base());
                     member.touch(left, Access::Read);
-                    member.touch(right, Access::Write);
-                    reduction.apply(left, right);
+                    member.touch(right, Access::Read);
+                    member.touch(result, Access::Write);
+                    reduction.combine(buffers);
                 }
                 Some(Step::Then(_)) => panic!("a persistent collective could not repeat this"),
                 Some(Step::Wait) | None if member.outstanding > 0 => return false,
                 end @ (Some(Step::Wait) | None) => {
+                    if let Some(Step::Reduce { buffers, may_start_early: true, .. }) =
+                        steps.get(member.next + 1)
+                    {
+                        member.check_early_start(buffers);
+                    }
                     member.clock = member.round_end;
                     member.lent.clear();
                     if end.is_none() {

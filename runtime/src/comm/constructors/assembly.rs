@@ -5,7 +5,7 @@ use std::sync::{Arc, mpsc};
 use crate::channel::{Destination, Engine, Label, Request, Schedule, Step};
 use crate::collective::{Collective, Placement, Team};
 use crate::comm::{Attached, Communicator, Member, ProcessId, Traffic};
-use crate::datatype::{Buffer, Datatype};
+use crate::datatype::Buffer;
 use crate::envelope::{Envelope, Pattern, Rank, Root, StreamIndex, Tag};
 use crate::error::{Call, Result};
 
@@ -33,8 +33,7 @@ impl Communicator {
     /// Every member, of both groups and in the order of `members`. This counts as a collective.
     pub(super) fn assemble(&self) -> Assembly {
         let tag = Tag(self.collectives.next() & Tag::UPPER_BOUND.0);
-        let origin = if self.is_inter && self.local_leads() { self.local_start() } else { 0 };
-        let count = self.members().len();
+        let (origin, count) = (self.origin(), self.members().len());
         let ranks = (0..count).map(|place| Rank(((place + count - origin) % count) as u32));
         let members = ranks.zip(self.members().iter().copied()).collect();
         let placement = self.placement.clone().filter(|_| !self.is_inter);
@@ -54,6 +53,11 @@ impl Communicator {
         let (engine, attached) = (self.engine, self.first.clone());
         let own = own.expect("a process takes part in its own constructor");
         Assembly { engine, attached, members, own, origin: 0, placement: None, traffic, tag }
+    }
+
+    /// Where the group that leads begins among the members.
+    pub(in crate::comm) fn origin(&self) -> usize {
+        if self.is_inter && self.local_leads() { self.local_start() } else { 0 }
     }
 
     /// Puts the two groups in an order on which they agree.
@@ -154,7 +158,7 @@ impl Assembly {
     ) -> Result<Request> {
         let mut all = mine.repeat(self.members.len());
         // SAFETY: the schedule's last step owns the words, and runs once the others are complete.
-        let receive = unsafe { buffer(&mut all) };
+        let receive = unsafe { Buffer::lend(&mut all) };
         let mut schedule = Collective::Allgather { send: None, receive }.schedule(self)?;
         let rotation = self.origin * mine.len();
         schedule.push(Step::Wait);
@@ -169,7 +173,7 @@ impl Assembly {
     pub fn broadcast(&self, call: &'static Call, root: Rank, words: Vec<u64>) -> Result<Vec<u64>> {
         let spread = |words: &mut [u64]| {
             // SAFETY: the words outlive the wait.
-            let buffer = unsafe { buffer(words) };
+            let buffer = unsafe { Buffer::lend(words) };
             self.run(call, Collective::Broadcast { buffer, root: Root::Rank(root) }.schedule(self)?)
         };
         let (mut length, mut words) = ([words.len() as u64], words);
@@ -186,7 +190,7 @@ impl Assembly {
         let (ahead, behind) = ((rank + places) % size, (rank + size - places) % size);
         let exchange = |outgoing: &mut [u64], incoming: &mut [u64]| {
             // SAFETY: the words outlive the wait.
-            let (outgoing, incoming) = unsafe { (buffer(outgoing), buffer(incoming)) };
+            let (outgoing, incoming) = unsafe { (Buffer::lend(outgoing), Buffer::lend(incoming)) };
             let mut schedule = Schedule::default();
             schedule.push(Step::Send(self.destination(ahead), outgoing));
             schedule.push(Step::Receive(self.pattern(behind), incoming));
@@ -206,11 +210,4 @@ impl Assembly {
     fn member(&self, rank: u32) -> (Rank, Member) {
         self.members[(self.origin + rank as usize) % self.members.len()]
     }
-}
-
-/// # Safety
-/// The words stay where they are, and are left alone, while an operation has the buffer.
-unsafe fn buffer(words: &mut [u64]) -> Buffer {
-    // SAFETY: the caller's promise.
-    unsafe { Buffer::on_host(words.as_mut_ptr().cast(), size_of_val(words), Datatype::BYTE) }
 }

@@ -65,7 +65,8 @@ impl Communicator {
     fn vacant(engine: &'static Engine, first: Attached, multiplex: Option<Arc<Multiplex>>) -> Self {
         let streams = 1 + multiplex.as_ref().map_or(0, |multiplex| multiplex.attached.len());
         Self {
-            contexts: ContextRange::take(engine, streams, first.seat.is_some()),
+            contexts: ContextRange::take(engine, streams, first.seat.is_some())
+                .on(first.stream.as_deref()),
             first,
             rank: Rank(0),
             size: 0,
@@ -79,6 +80,7 @@ impl Communicator {
             collectives: Default::default(),
             barriers: Default::default(),
             persistent_collectives: Default::default(),
+            orders: Default::default(),
             engine,
         }
     }

@@ -63,10 +63,7 @@ impl Communicator {
     /// The other side of [`spawn`](Self::spawn), on the children's world.
     pub fn meet_parent(&self, call: &'static Call, parent: &Parent) -> Result<Self> {
         // Until the parent has accepted, a rank that fails to start is only an error of its call.
-        self.start_collective(call, Collective::Barrier, Label::default())?
-            .wait(call)
-            .status
-            .check()?;
+        self.await_collective(call, Collective::Barrier, Label::default())?;
         self.connect(call, Rank(0), || Ok((&parent.port[..], Box::new(|| Ok(())) as Patience)))
             .map_err(|cause| {
                 error!(Spawn, "cannot reach the process that spawned this one: {cause}")

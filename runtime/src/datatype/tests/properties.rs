@@ -8,7 +8,7 @@ use proptest::prelude::*;
 
 use super::generation::{Sample, blocks, datatypes, predefined, structure};
 use super::model::Model;
-use crate::datatype::{Block, Buffer, Datatype, Scratch, Segment, Unit};
+use crate::datatype::{Block, Buffer, Datatype, Element, Scalar, Scratch, Segment, Unit};
 use crate::testing::seeded;
 
 /// Bytes that differ from their neighbours and from those of another `seed`.
@@ -237,4 +237,37 @@ fn long_messages_are_converted_to_external32_in_whole_numbers() {
     for sample in predefined() {
         check_external(&sample, 7001);
     }
+}
+
+proptest! {
+    #![proptest_config(seeded(64))]
+
+    #[test]
+    fn a_fingerprint_does_not_depend_on_how_a_signature_is_spelled(
+        (datatype, _) in datatypes(),
+        count in 2..6_usize,
+        cut in any::<prop::sample::Index>(),
+    ) {
+        let block = |length| Block { length, displacement: 0 };
+        let spelled_out = [(block(1), &*datatype), (block(count - 1), &*datatype)];
+        let spelled_out = Datatype::structure(spelled_out).unwrap();
+        let size = cut.index(spelled_out.size() + 1);
+        prop_assert_eq!(spelled_out.cargo(size), datatype.cargo(size));
+    }
+}
+
+#[test]
+fn a_fingerprint_tells_the_order_of_basic_types_at_any_length() {
+    let [int, float] = [Element::Integer(Scalar::I32), Element::Floating(Scalar::F32)];
+    let pair = |elements: [Element; 2]| {
+        let (types, block) =
+            (elements.map(Datatype::predefined), Block { length: 1, displacement: 0 });
+        Datatype::structure(types.iter().map(|datatype| (block, datatype))).unwrap()
+    };
+    let (one, other) = (pair([int, float]), pair([float, int]));
+    for size in [4, 8, 12, 1 << 60] {
+        assert!(!one.cargo(size).fingerprint.agrees_with(other.cargo(size).fingerprint), "{size}");
+    }
+    assert_eq!(one.cargo(4).to_string(), "1 MPI_INT (4 bytes)");
+    assert_eq!(pair([int, Element::Byte]).cargo(5).to_string(), "5 bytes");
 }

@@ -5,14 +5,17 @@ use std::net::{IpAddr, Ipv6Addr};
 
 use crate::error;
 use crate::error::Result;
-use crate::transport::network::card::Secret as Random;
 use crate::transport::network::fields::{Reader, Writer};
+use crate::transport::random;
 
 /// A card in a message takes this many words, whatever it holds.
 pub const CARD_WORDS: usize = 32;
 
 /// So many fit a card, and the 255 characters of a port name.
 pub const ADDRESS_LIMIT: usize = 6;
+
+/// In bytes. The kernel's limit, which a name passes only once its stray bytes are replaced.
+const HOST_NAME_LIMIT: usize = 64;
 
 /// The one name of a process on which all jobs agree. Its order is arbitrary.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -37,10 +40,6 @@ impl Secret {
     pub fn read(reader: &mut Reader) -> Option<Self> {
         Some(Self(u128::from(reader.word()?) << 64 | u128::from(reader.word()?)))
     }
-}
-
-pub fn random() -> Result<u64> {
-    Ok(Random::draw()?.0)
 }
 
 /// Where a gateway listens. None of it is secret.
@@ -76,8 +75,9 @@ impl Card {
         let addresses = Vec::from_iter(addresses.iter().flat_map(wide));
         let writer = Writer::default().word(Self::VERSION).word(self.identity.job);
         let writer = self.secret.write(writer.number(self.identity.rank)).word(host).word(token);
-        let Writer(mut bytes) =
-            writer.number(tcp_port.into()).run(&addresses).run(self.host_name.as_bytes());
+        let name =
+            &self.host_name.as_bytes()[..self.host_name.floor_char_boundary(HOST_NAME_LIMIT)];
+        let Writer(mut bytes) = writer.number(tcp_port.into()).run(&addresses).run(name);
         bytes.resize(size_of::<[u64; CARD_WORDS]>(), 0);
         std::array::from_fn(|at| u64::from_le_bytes(bytes.as_chunks().0[at]))
     }
@@ -96,7 +96,10 @@ impl Card {
                 tcp_port: reader.number()?.try_into().ok()?,
                 addresses: reader.run()?.as_chunks().0.iter().map(narrow).collect(),
             },
-            host_name: String::from_utf8_lossy(reader.run()?).into(),
+            host_name: str::from_utf8(reader.run()?)
+                .ok()
+                .filter(|it| it.len() <= HOST_NAME_LIMIT)?
+                .into(),
         })
     }
 }
@@ -156,7 +159,10 @@ mod tests {
     fn the_longest_card_fits_its_words() {
         let (identity, secret) = (Identity { job: 7, rank: 9 }, Secret(u128::MAX - 5));
         let card = Card { identity, secret, contact: longest_contact(), host_name: "h".repeat(64) };
-        assert_eq!(Card::from_words(&card.to_words()), Some(card));
+        assert_eq!(Card::from_words(&card.to_words()).as_ref(), Some(&card));
+        let stray = Card { host_name: String::from_utf8_lossy(&[0xff; 64]).into(), ..card };
+        let cut = Card { host_name: "\u{fffd}".repeat(21), ..stray.clone() };
+        assert_eq!(Card::from_words(&stray.to_words()), Some(cut));
         assert_eq!(Card::from_words(&[0; _]), None);
     }
 

@@ -14,6 +14,7 @@ use super::Gateway;
 use super::card::{Contact, Secret};
 use super::frame::{Hello, WELCOME, banner};
 use super::listeners::{FLAGS, tcp_socket, unix_address};
+use crate::shortage::explain;
 
 /// How often a wait asks whether to go on.
 pub const GLANCE: Duration = Duration::from_millis(20);
@@ -61,7 +62,7 @@ impl Gateway {
         let mut failure = Errno::HOSTUNREACH;
         let calls = Vec::from_iter(calls.filter_map(|call| call.map_err(|it| failure = it).ok()));
         if calls.is_empty() {
-            return Err(failure.into());
+            return Err(explain(failure));
         }
         let (start, limit) = (Instant::now(), self.gate.config.peer_timeout);
         let go_on = &mut || go_on() && limit.is_none_or(|limit| start.elapsed() < limit);
@@ -86,7 +87,8 @@ impl Gateway {
 }
 
 fn call_this_host(token: u64, go_on: GoOn) -> io::Result<OwnedFd> {
-    let socket = net::socket_with(AddressFamily::UNIX, SocketType::STREAM, FLAGS, None)?;
+    let socket =
+        net::socket_with(AddressFamily::UNIX, SocketType::STREAM, FLAGS, None).map_err(explain)?;
     loop {
         match net::connect(&socket, &unix_address(token)) {
             Err(Errno::AGAIN) if go_on() => thread::sleep(GLANCE),

@@ -9,6 +9,8 @@
 mod card;
 mod dialing;
 mod frame;
+#[cfg(all(test, not(loom)))]
+mod fuzz;
 mod line;
 mod link;
 mod listeners;
@@ -26,10 +28,10 @@ use std::{fmt, io};
 
 use parking_lot::{Mutex, RwLock};
 use rustc_hash::FxHashMap;
-use rustix::event::{EventfdFlags, epoll, eventfd};
+use rustix::event::epoll;
 
 pub use card::{CARD_WORDS, Identity};
-use card::{Card, Secret, random};
+use card::{Card, Secret};
 pub use frame::Milestone;
 pub use link::Link;
 use listeners::Listeners;
@@ -39,14 +41,15 @@ use peer::Peer;
 use service::{Service, Source};
 pub use ties::{Parting, Ties};
 
-use super::Address;
 use super::network::Network;
 use super::shm::Node;
+use super::{Address, random};
 use crate::bootstrap::Launcher;
 use crate::config::Config;
 use crate::error;
 use crate::error::{Result, exit_now, fatal, warn};
-use crate::sync::spawn_without_signals;
+use crate::shortage::explain;
+use crate::sync::{Summons, spawn_without_signals};
 
 /// Between losing a peer and saying so. A launcher that runs both jobs knows the true cause.
 const GRACE: Duration = Duration::from_secs(2);
@@ -70,7 +73,7 @@ pub struct Gateway {
     /// Holds the descriptors that the service sleeps on.
     poller: OwnedFd,
     /// Makes the service look whether it is done.
-    summons: OwnedFd,
+    summons: Summons,
     /// `None` once the gateway is closing.
     listeners: Mutex<Option<Listeners>>,
     ports: Mutex<FxHashMap<Secret, Arc<meeting::Port>>>,
@@ -131,12 +134,12 @@ impl Gateway {
         let (token, secret) = (random()?, Secret::draw()?);
         let open = || -> io::Result<_> {
             let poller = epoll::create(epoll::CreateFlags::CLOEXEC)?;
-            let summons = eventfd(0, EventfdFlags::CLOEXEC | EventfdFlags::NONBLOCK)?;
+            let summons = Summons::new()?;
             epoll::add(&poller, &summons, Source::Summons.into(), epoll::EventFlags::IN)?;
             Ok((Listeners::open(token, gate.config.listen, &poller)?, poller, summons))
         };
-        let ((listeners, contact), poller, summons) =
-            open().map_err(|cause| error!(Other, "cannot listen for other jobs: {cause}"))?;
+        let ((listeners, contact), poller, summons) = open()
+            .map_err(|cause| error!(Other, "cannot listen for other jobs: {}", explain(cause)))?;
         let host_name = rustix::system::uname().nodename().to_string_lossy().into();
         let identity = Identity { job, rank: node.process() };
         let gateway: &Self = Box::leak(Box::new(Self {
@@ -226,7 +229,12 @@ impl Gateway {
         let mut listeners = self.listeners.lock();
         let listeners = listeners.as_mut().expect("nothing follows finalization");
         listeners.listen_on_network(&self.poller).map_err(|cause| {
-            error!(Other, "host {} cannot listen for other hosts: {cause}", self.card.host_name)
+            error!(
+                Other,
+                "host {} cannot listen for other hosts: {}",
+                self.card.host_name,
+                explain(cause)
+            )
         })
     }
 
@@ -234,7 +242,7 @@ impl Gateway {
         if let Some(listeners) = self.listeners.lock().take() {
             listeners.close(&self.poller);
         }
-        self.summon();
+        self.summons.raise();
     }
 
     /// `None` for a process of this job.
@@ -248,11 +256,6 @@ impl Gateway {
 
     fn peers(&self) -> Vec<&'static Peer> {
         self.peers.read().by_number.clone()
-    }
-
-    fn summon(&self) {
-        // This fails only if the count is full, and then it is readable.
-        let _ = rustix::io::write(&self.summons, &1_u64.to_ne_bytes());
     }
 
     /// Ends the job, since a message may be lost.

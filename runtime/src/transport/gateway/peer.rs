@@ -233,7 +233,7 @@ impl Peer {
         links.into_iter().for_each(Link::abandon);
         self.changed.notify_all();
         self.gateway.gate.ring();
-        self.gateway.summon();
+        self.gateway.summons.raise();
     }
 
     fn lose(&self, cause: impl fmt::Display) -> ! {

@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 use std::io;
-use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, AsRawFd, OwnedFd, RawFd};
 use std::time::{Duration, Instant};
 
@@ -16,7 +15,8 @@ use super::dialing::{read, write_all};
 use super::frame::{Frame, Hello, REFUSED, WELCOME, banner};
 use super::listeners::FLAGS;
 use super::peer::Peer;
-use crate::transport::{Address, Bytes};
+use crate::sync::await_events;
+use crate::transport::{Address, as_bytes};
 
 /// Callers that have yet to show a secret: how many may wait, and for how long.
 const STRANGER_LIMIT: usize = 64;
@@ -105,15 +105,14 @@ impl Service {
         while self.strangers.front().is_some_and(|stranger| stranger.deadline <= now) {
             self.dismiss(0);
         }
-        let patience = self.strangers.front().and_then(|it| (it.deadline - now).try_into().ok());
-        let mut events = [MaybeUninit::uninit(); 64];
-        let events = match epoll::wait(&self.gateway.poller, &mut events, patience.as_ref()) {
+        let patience = self.strangers.front().map(|it| it.deadline - now);
+        let events = match await_events(&self.gateway.poller, patience) {
             Err(Errno::INTR) => return Ok(()),
-            outcome => outcome?.0,
+            outcome => outcome?,
         };
-        for source in events.iter().map(|event| Source::from(event.data)) {
+        for source in events.map(Source::from) {
             match source {
-                Source::Summons => drop(rustix::io::read(&self.gateway.summons, &mut [0; 8])),
+                Source::Summons => self.gateway.summons.clear(),
                 Source::Listeners => self.answer()?,
                 Source::Stranger { socket } => self.hear_stranger(socket)?,
                 Source::Line { process, .. } => {
@@ -133,7 +132,7 @@ impl Service {
             let socket = match accept_with(listener, FLAGS) {
                 Ok(socket) => socket,
                 Err(cause @ (Errno::MFILE | Errno::NFILE)) => {
-                    self.dismiss(0).ok_or(cause)?;
+                    self.dismiss(0).ok_or_else(|| crate::shortage::explain(cause))?;
                     continue;
                 }
                 // Nobody is there, or the call has failed on its way.
@@ -211,8 +210,7 @@ impl Service {
                     |process, door| Address::from_afar(u64::from(process) << 32 | u64::from(door));
                 let own = address(self.gateway.card.identity.rank, to)?;
                 let link = self.gateway.gate.mailbox(own)?.link_to(address(peer.process, from)?)?;
-                // SAFETY: the layout is the same, and nothing is written through the result.
-                link.admit(record, unsafe { &*(std::ptr::from_ref(body) as *const Bytes) })?;
+                link.admit(record, as_bytes(body))?;
             }
             Frame::Reached(milestone) => peer.hear_milestone(milestone),
             Frame::Farewell(farewell) => peer.hear_farewell(line, farewell),

@@ -67,7 +67,7 @@ impl Berth {
     }
 
     #[inline(always)]
-    pub fn is_lent(&self) -> bool {
+    pub(super) fn is_lent(&self) -> bool {
         self.mooring.is_lent()
     }
 

@@ -2,13 +2,12 @@
 
 use std::fmt;
 
-use rustix::rand::{GetRandomFlags, getrandom};
-
 use super::fields::{Reader, Writer};
 use crate::bootstrap::Launcher;
 use crate::config::Transport;
 use crate::error;
 use crate::error::Result;
+use crate::transport::random;
 
 /// Random, and known only to the job. It keeps out strays, not those who can read the wire.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,10 +15,7 @@ pub struct Secret(pub u64);
 
 impl Secret {
     pub fn draw() -> Result<Self> {
-        let mut bytes = [0; 8];
-        getrandom(&mut bytes, GetRandomFlags::empty())
-            .map_err(|cause| error!(Other, "cannot get random bytes: {cause}"))?;
-        Ok(Self(u64::from_le_bytes(bytes)))
+        random().map(Self)
     }
 }
 

@@ -32,7 +32,8 @@ pub struct Exchange {
 struct Intake {
     secret: Secret,
     links: Vec<Link>,
-    arrivals: Arrivals,
+    /// Boxed, so that the channel takes them by swapping a pointer.
+    arrivals: Box<Arrivals>,
     /// What needs the wire, and so must wait until its poll returns.
     replies: Vec<(LinkId, Reply)>,
     troubles: Vec<Trouble>,
@@ -174,7 +175,7 @@ impl Exchange {
         active
     }
 
-    pub fn arrivals(&mut self) -> &mut Arrivals {
+    pub fn arrivals(&mut self) -> &mut Box<Arrivals> {
         &mut self.intake.arrivals
     }
 

@@ -6,10 +6,12 @@
 
 mod batch;
 mod berth;
-pub(super) mod card;
+mod card;
 mod correspondents;
 mod exchange;
 pub(super) mod fields;
+#[cfg(all(test, not(loom)))]
+mod fuzz;
 pub(super) mod ledger;
 mod link;
 mod pace;
@@ -31,7 +33,7 @@ use std::time::Duration;
 
 use parking_lot::{Mutex, RwLock};
 use rustc_hash::FxHashMap;
-use rustix::event::{EventfdFlags, epoll, eventfd};
+use rustix::event::epoll;
 use rustix::system::uname;
 
 pub use berth::Berth;
@@ -46,7 +48,7 @@ use crate::bootstrap::{Hosts, Launcher};
 use crate::config::{Config, Transport};
 use crate::error;
 use crate::error::{Result, fatal};
-use crate::sync::{Doorbell, prepare_fences, spawn_without_signals};
+use crate::sync::{Doorbell, Summons, prepare_fences, spawn_without_signals};
 
 /// What the channels of one process share of the network. None of it is on a message's path.
 pub struct Network {
@@ -61,7 +63,7 @@ pub struct Network {
     /// Holds the descriptors that the service sleeps on.
     poller: OwnedFd,
     /// Readable while there are chores.
-    summons: OwnedFd,
+    summons: Summons,
     chores: Mutex<Vec<Chore>>,
     /// Orders nothing: peers close their ends only after a fence that follows it.
     is_closing: AtomicBool,
@@ -109,8 +111,7 @@ impl Network {
             card: Card { secret: Secret::draw()?, route, host, address: signals.address() },
             berths: RwLock::default(),
             poller: epoll::create(epoll::CreateFlags::CLOEXEC).map_err(cannot_wait)?,
-            summons: eventfd(0, EventfdFlags::CLOEXEC | EventfdFlags::NONBLOCK)
-                .map_err(cannot_wait)?,
+            summons: Summons::new().map_err(cannot_wait)?,
             chores: Mutex::default(),
             is_closing: AtomicBool::new(false),
             signals: Mutex::new(Some(signals)),
@@ -179,13 +180,12 @@ impl Network {
 
     fn ask(&self, chore: Chore) {
         self.chores.lock().push(chore);
-        // This fails only if the count is full, and then it is readable.
-        let _ = rustix::io::write(&self.summons, &1_u64.to_ne_bytes());
+        self.summons.raise();
     }
 
     fn take_chores(&self) -> Vec<Chore> {
-        // Before the list, so that a later chore makes it readable again. It fails if there is none.
-        let _ = rustix::io::read(&self.summons, &mut [0; 8]);
+        // Before the list, so that a later chore makes it readable again.
+        self.summons.clear();
         std::mem::take(&mut self.chores.lock())
     }
 
@@ -199,7 +199,7 @@ impl Network {
 
 /// For a failure of the descriptors that the service sleeps on.
 fn cannot_wait(cause: rustix::io::Errno) -> error::Error {
-    error!(Other, "cannot wait for the network: {cause}")
+    error!(Other, "cannot wait for the network: {}", crate::shortage::explain(cause))
 }
 
 fn load_fabric(chosen: Option<Transport>, hosts: &Hosts) -> Result<(Transport, Box<dyn Fabric>)> {

@@ -18,7 +18,7 @@ pub struct Port {
     /// By link.
     windows: Vec<Window>,
     /// Empty, and swapped for the exchange's.
-    spare: Arrivals,
+    spare: Option<Box<Arrivals>>,
     /// For data with gaps.
     packed: Vec<MaybeUninit<u8>>,
     pace: Pace,
@@ -172,7 +172,7 @@ impl Port {
             return false;
         }
         port.awaits_credit = false;
-        let mut arrivals = mem::take(&mut port.spare);
+        let mut arrivals = port.spare.take().unwrap_or_default();
         let active = port.exchange(|exchange| {
             let active = exchange.poll() || !exchange.arrivals().list.is_empty();
             berth.network.report(exchange.troubles());
@@ -185,7 +185,7 @@ impl Port {
         if arrivals.bodies.capacity() <= 2 * WINDOW {
             arrivals.list.clear();
             arrivals.bodies.clear();
-            recipient.network().spare = arrivals;
+            recipient.network().spare = Some(arrivals);
         }
         active
     }

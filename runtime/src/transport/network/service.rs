@@ -1,6 +1,6 @@
 //! The thread that opens links, tends the wires that their channels leave alone, and watches peers.
 
-use std::mem::{self, MaybeUninit};
+use std::mem;
 use std::os::fd::AsFd;
 use std::time::{Duration, Instant};
 
@@ -15,6 +15,7 @@ use super::signal::{Datagram, Greeting, Message};
 use super::{Berth, Chore, Network, cannot_wait};
 use crate::error;
 use crate::error::{Result, warn};
+use crate::sync::await_events;
 use crate::transport::Address;
 use crate::transport::fabric::{LinkId, Signal, Signals};
 
@@ -120,10 +121,9 @@ impl Service {
         let tick = (!self.watched.is_empty()).then_some(self.next_tick);
         let until = tick.into_iter().chain(self.end).fold(self.next_beat, Instant::min);
         let patience = until.saturating_duration_since(Instant::now()) * u32::from(may_sleep);
-        let mut events = [MaybeUninit::uninit(); 64];
-        match epoll::wait(&self.network.poller, &mut events, patience.try_into().ok().as_ref()) {
-            Ok((events, _)) => {
-                for data in events.iter().map(|event| event.data.u64()) {
+        match await_events(&self.network.poller, Some(patience)) {
+            Ok(events) => {
+                for data in events.map(|data| data.u64()) {
                     match Address::from_afar(data & !OVERDUE).and_then(|it| self.network.berth(it))
                     {
                         Some(berth) if data & OVERDUE != 0 => berth.lend(),

@@ -26,10 +26,10 @@ use crate::transport::fabric::*;
 use crate::transport::shm::Node;
 use crate::transport::{BURST, Bytes, Cookie, FRAGMENT, Header, Ticket};
 
-const LINK: LinkId = LinkId(0);
-const SECRETS: [Secret; 2] = [Secret(0xa11ce), Secret(0xb0b)];
+pub const LINK: LinkId = LinkId(0);
+pub const SECRETS: [Secret; 2] = [Secret(0xa11ce), Secret(0xb0b)];
 const ENVELOPE: Envelope = Envelope::new(ContextId(1), Rank(0), StreamIndex::FIRST, Tag(7));
-const TICKET: Ticket = Ticket(NonZeroU32::MIN);
+pub const TICKET: Ticket = Ticket(NonZeroU32::MIN);
 
 type Sent = (Vec<u8>, Vec<MaybeUninit<u8>>);
 
@@ -100,9 +100,9 @@ impl Wire for Side {
     }
 }
 
-struct Pair {
+pub struct Pair {
     air: Arc<Mutex<Air>>,
-    exchanges: [Exchange; 2],
+    pub exchanges: [Exchange; 2],
     /// Of the next record that the test forges for side 0.
     forged: u32,
 }
@@ -117,7 +117,7 @@ impl Pair {
         Self { air: Arc::default(), exchanges, forged: 0 }
     }
 
-    fn connected() -> Self {
+    pub fn connected() -> Self {
         let mut pair = Self::new();
         pair.converse(0, usize::MAX);
         pair
@@ -136,7 +136,11 @@ impl Pair {
     }
 
     fn inject(&mut self, head: &[u8], length: usize) {
-        self.air.lock().packets[0].push((head.to_vec(), vec![MaybeUninit::new(0); length]));
+        self.deliver(head, vec![MaybeUninit::new(0); length]);
+    }
+
+    pub fn deliver(&mut self, head: &[u8], body: Vec<MaybeUninit<u8>>) {
+        self.air.lock().packets[0].push((head.to_vec(), body));
         self.exchanges[0].poll();
     }
 
@@ -152,19 +156,28 @@ impl Pair {
         mem::take(self.exchanges[side].arrivals()).list.iter().map(|it| it.news).collect()
     }
 
+    /// The sizes that side 0 has pushed, or has been told to pack.
+    pub fn given(&mut self) -> Vec<usize> {
+        let pulled = self.exchanges[0].arrivals().list.iter().filter_map(|it| match it.news {
+            News::Record(Header::Pull { size, .. }) => Some(size),
+            _ => None,
+        });
+        pulled.chain(self.air.lock().pushed.clone()).collect()
+    }
+
     /// Side 0 offers 100 contiguous bytes as `TICKET`.
-    fn offer(&mut self) {
+    pub fn offer(&mut self) {
         let ticket = self.exchanges[0].ledger(LINK).issue(Cookie(9), 100, NonZeroUsize::new(64));
         assert_eq!(ticket, TICKET);
         self.exchanges[0].send(LINK, offer_of(100), &[]);
     }
 }
 
-fn offer_of(size: usize) -> Record {
+pub fn offer_of(size: usize) -> Record {
     Record::Offer { envelope: ENVELOPE, size, ticket: TICKET, contiguous: true }
 }
 
-fn eager(size: usize) -> Record {
+pub fn eager(size: usize) -> Record {
     Record::Eager { envelope: ENVELOPE, size }
 }
 
@@ -225,11 +238,7 @@ proptest! {
         let mut pair = Pair::connected();
         pair.offer();
         records.into_iter().for_each(|(record, length)| pair.forge(record, length));
-        let mut given = pair.air.lock().pushed.clone();
-        given.extend(pair.news(0).into_iter().filter_map(|news| match news {
-            News::Record(Header::Pull { size, .. }) => Some(size),
-            _ => None,
-        }));
+        let given = pair.given();
         prop_assert!(matches!(given[..], [] | [1..=100]), "{:?}", given);
     }
 
@@ -278,7 +287,7 @@ fn a_burst_on_a_costly_wire_shares_packets_and_keeps_its_order() {
     assert!(pair.air.lock().packets[1].len() < sizes.len() / 2);
 
     pair.exchanges[1].poll();
-    let Arrivals { list, bodies } = pair.exchanges[1].arrivals();
+    let Arrivals { list, bodies } = &**pair.exchanges[1].arrivals();
     assert_eq!(list.iter().map(|arrival| arrival.length).collect::<Vec<_>>(), sizes);
     let expected: Vec<_> = sizes.iter().flat_map(|&size| vec![size as u8; size]).collect();
     // SAFETY: every byte that was sent is initialized.

@@ -3,14 +3,15 @@
 use std::ops::Range;
 use std::ptr::{self, NonNull};
 
+use rustix::io::Errno;
 use rustix::mm::{MapFlags, ProtFlags, mmap, mmap_anonymous, munmap};
 use rustix::param::page_size;
 
 use super::Node;
-use super::headroom::headroom;
 use super::segment::Segment;
 use crate::error;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::shortage::{explain_memory, headroom};
 
 /// The place of a shared block, which one rank holds for all. Their memory is gone once it is
 /// dropped. No other rank clears the place, since it may be another block's by then.
@@ -52,12 +53,13 @@ impl Block {
     pub fn place(node: &'static Node, size: usize) -> Result<Plot> {
         // The kernel would not refuse too much: it would kill a process.
         const WORTH_ASKING: usize = 16 << 20;
-        if let Some(room) = (size >= WORTH_ASKING).then(headroom).flatten()
+        if let Some((room, limit)) = (size >= WORTH_ASKING).then(headroom).flatten()
             && size as u64 > room
         {
             return Err(error!(
                 NoMemory,
-                "the ranks of this host ask for {size} bytes, but only {room} are available"
+                "the ranks of this host ask for {size} bytes, but only {room} are available; \
+                 {limit}"
             ));
         }
         let (segment, size) = (&node.segment, size.next_multiple_of(page_size()));
@@ -72,7 +74,7 @@ impl Block {
         let start = block.start.as_ptr().cast();
         // SAFETY: it replaces only addresses that the block has claimed.
         unsafe { mmap(start, block.size, access, flags, node.segment.memory(), place) }
-            .map_err(|cause| error!(NoMemory, "cannot map {size} bytes: {cause}"))?;
+            .map_err(|cause| cannot_map(size, cause))?;
         block.shared = Some((&node.segment, place));
         Ok(block)
     }
@@ -86,7 +88,7 @@ impl Block {
         let length = size.saturating_add(alignment.saturating_sub(page_size()));
         // SAFETY: a new mapping, at an address of the kernel's choice.
         let base = unsafe { mmap_anonymous(ptr::null_mut(), length, access, MapFlags::PRIVATE) }
-            .map_err(|cause| error!(NoMemory, "cannot map {length} bytes: {cause}"))?;
+            .map_err(|cause| cannot_map(length, cause))?;
         // Its users name places in it by their addresses.
         let claimed = base.expose_provenance()..base.addr() + length;
         let start = base.cast::<u8>().map_addr(|base| base.next_multiple_of(alignment));
@@ -105,6 +107,10 @@ impl Block {
         let back = |start| segment.back(place + start as u64, STEP.min(part.end - start));
         part.clone().step_by(STEP).try_for_each(back)
     }
+}
+
+fn cannot_map(bytes: usize, cause: Errno) -> Error {
+    error!(NoMemory, "cannot map {bytes} bytes: {}", explain_memory(cause, bytes))
 }
 
 impl Drop for Block {

@@ -5,6 +5,7 @@ use crate::sync::{AtomicU32, Ordering};
 const OPEN: u32 = 0;
 const CLAIMED: u32 = 1;
 const WITHDRAWN: u32 = 2;
+const FRONT_TAKEN: u32 = 3;
 
 /// Settles the race between a receive and a cancel, so that cancelling needs no reply. It carries
 /// no data, so its orderings are relaxed.
@@ -19,20 +20,25 @@ impl Claim {
 
     /// For the receiver: whether the message is now its own.
     pub fn claim(&self) -> bool {
-        self.settle(CLAIMED)
+        self.change(OPEN, CLAIMED)
     }
 
     /// For the sender: whether the message will never be received.
     pub fn withdraw(&self) -> bool {
-        self.settle(WITHDRAWN)
+        self.change(OPEN, WITHDRAWN)
+    }
+
+    /// For either side, once claimed: whether it is the one to copy the front of the data.
+    pub fn take_front(&self) -> bool {
+        self.change(CLAIMED, FRONT_TAKEN)
     }
 
     pub fn is_withdrawn(&self) -> bool {
         self.0.load(Ordering::Relaxed) == WITHDRAWN
     }
 
-    fn settle(&self, outcome: u32) -> bool {
-        self.0.compare_exchange(OPEN, outcome, Ordering::Relaxed, Ordering::Relaxed).is_ok()
+    fn change(&self, from: u32, to: u32) -> bool {
+        self.0.compare_exchange(from, to, Ordering::Relaxed, Ordering::Relaxed).is_ok()
     }
 }
 
@@ -49,6 +55,17 @@ mod model {
             let received = claim.claim();
             assert_ne!(received, sender.join().unwrap());
             assert_ne!(received, claim.is_withdrawn());
+        });
+    }
+
+    #[test]
+    fn one_side_takes_the_front_and_a_cancel_comes_too_late() {
+        loom::model(|| {
+            let claim = leak(Claim::default());
+            assert!(claim.claim());
+            let sender = loom::thread::spawn(|| (claim.withdraw(), claim.take_front()));
+            let is_taken = claim.take_front();
+            assert_eq!(sender.join().unwrap(), (false, !is_taken));
         });
     }
 }

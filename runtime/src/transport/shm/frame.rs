@@ -67,6 +67,16 @@ impl Frame {
         }
     }
 
+    /// The envelope and size of the message that it begins or offers.
+    pub fn heading(&self) -> Option<(Envelope, usize)> {
+        match *self {
+            Self::Short { length, envelope, .. } => Some((envelope, length.into())),
+            Self::Long { header: Header::Eager { envelope, size }, .. } => Some((envelope, size)),
+            Self::Long { header: Header::Offer(offer), .. } => Some((offer.envelope, offer.size)),
+            Self::Long { .. } => None,
+        }
+    }
+
     /// Only for this frame's own place and length.
     #[inline(always)]
     fn payload_at(&self, segment: &Segment, place: Offset, length: usize) -> &Bytes {

@@ -85,6 +85,22 @@ impl<P: Copy> Inbound<P> {
         !self.door.inbox.is_empty()
     }
 
+    /// The envelope and size of each message in the inbox, and of the first in each ring.
+    #[cold]
+    pub fn unread(&self) -> impl Iterator<Item = (Envelope, usize)> {
+        let segment = &self.node.segment;
+        // SAFETY: an inbox links parcels.
+        let link_of = |name| &unsafe { segment.get::<Head>(Offset(name)) }.link;
+        let mail = self.door.inbox.peek(link_of).filter_map(|name| {
+            // SAFETY: it is in this channel's inbox, where it stays while the channel is borrowed.
+            match unsafe { Parcel::receive(segment, Offset(name)).letter() }.contents {
+                Contents::Frame { frame, .. } => frame.heading(),
+                _ => None,
+            }
+        });
+        mail.chain(self.lanes.iter().filter_map(|lane| lane.reader.peek(Frame::heading)?))
+    }
+
     #[inline(never)]
     fn read_inbox(&mut self, recipient: &mut impl Recipient<Peer = P>) {
         let segment = &self.node.segment;
@@ -140,20 +156,35 @@ impl<P: Copy> Lane<P> {
 
     #[inline(always)]
     fn poll(&mut self, segment: &Segment, recipient: &mut impl Recipient<Peer = P>) -> bool {
+        let has_records = self.reader.has_entry();
+        if has_records {
+            self.take_turn(segment, recipient);
+        }
+        has_records
+    }
+
+    #[inline(never)]
+    fn take_turn(&mut self, segment: &Segment, recipient: &mut impl Recipient<Peer = P>) {
         let peer = self.peer;
-        for taken in 0..TURN {
-            let Some(appetite) = self.reader.pop(
+        for _ in 0..TURN {
+            let Some((appetite, footprint)) = self.reader.pop(
                 #[inline(always)]
-                |frame| frame.deliver(segment, recipient, peer),
+                |frame| {
+                    let delivered @ (_, footprint) = frame.deliver(segment, recipient, peer);
+                    (delivered, footprint)
+                },
             ) else {
-                return taken > 0;
+                break;
             };
-            self.give_credit();
             if appetite == Appetite::Enough {
                 break;
             }
+            // A long transfer's writer is waiting for the area. Slots last a whole turn.
+            if footprint > 0 {
+                self.give_credit();
+            }
             self.reader.prefetch();
         }
-        true
+        self.give_credit();
     }
 }

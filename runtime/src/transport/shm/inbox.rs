@@ -24,7 +24,8 @@ impl Inbox {
         let mut newest = 0;
         loop {
             link.0.store(newest, Ordering::Relaxed);
-            // Pairs with the acquire in `take`. Later pushes continue the release sequence.
+            // Pairs with the acquires in `take` and `peek`. Later pushes continue the release
+            // sequence.
             match self.newest.compare_exchange(
                 newest,
                 name.get(),
@@ -40,6 +41,18 @@ impl Inbox {
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.newest.load(Ordering::Relaxed) == 0
+    }
+
+    /// Every entry pushed so far, newest first. They stay in the inbox, so only its reader may look.
+    pub fn peek<'a>(
+        &self,
+        link_of: impl Fn(NonZeroU32) -> &'a Link,
+    ) -> impl Iterator<Item = NonZeroU32> {
+        // Pairs with the release in `push`.
+        let newest = NonZeroU32::new(self.newest.load(Ordering::Acquire));
+        std::iter::successors(newest, move |&name| {
+            NonZeroU32::new(link_of(name).0.load(Ordering::Relaxed))
+        })
     }
 
     /// Every entry pushed so far, oldest first. An entry may be pushed again as soon as it is yielded.
@@ -117,6 +130,19 @@ mod model {
             thread::spawn(move || entries.send(inbox, 3, 3));
             let values = entries.receive(inbox, 3);
             assert!([[1, 2, 3], [1, 3, 2], [3, 1, 2]].iter().any(|order| values == order));
+        });
+    }
+
+    #[test]
+    fn a_peek_sees_whole_entries_and_takes_none() {
+        loom::model(|| {
+            let (entries, inbox) = (Entries::new(), leak(Inbox::default()));
+            thread::spawn(move || entries.send(inbox, 1, 10));
+            for name in inbox.peek(|name| &entries.0[name.get() as usize].link) {
+                // SAFETY: loom checks the access.
+                assert_eq!(entries.0[name.get() as usize].value.with(|cell| unsafe { *cell }), 10);
+            }
+            assert_eq!(entries.receive(inbox, 1), [10]);
         });
     }
 

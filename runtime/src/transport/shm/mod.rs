@@ -5,9 +5,9 @@
 //! inbox and so keeps its place in the order.
 
 mod block;
+mod cache;
 mod claim;
 mod frame;
-mod headroom;
 mod inbound;
 mod inbox;
 mod knock;

@@ -200,6 +200,11 @@ impl Node {
         self.segment.size()
     }
 
+    /// The latest that `mpiexec` has posted, in its search for a deadlock.
+    pub fn inquiry(&self) -> u64 {
+        self.segment.inquiry()
+    }
+
     pub fn doorbell(&self, address: Address) -> Doorbell {
         let alarm = &self.resident(address.process).alarm;
         Doorbell::new(&self.door(address).quiet.doorbell, alarm, address.number() >> 27)
@@ -259,8 +264,9 @@ impl Node {
             && take(&self.rings, RINGS_PER_PROCESS)
     }
 
+    /// Only for a channel on this host: any other's door is not in this memory.
     pub(super) fn door(&self, address: Address) -> &'static Door {
-        // SAFETY: an address is the offset of a door.
+        // SAFETY: the address of a channel on this host is the offset of its door.
         unsafe { self.segment.get(address.door) }
     }
 
@@ -271,7 +277,7 @@ impl Node {
     }
 
     fn processors(&self) -> &'static Processors {
-        // SAFETY: first in the fixed part of the segment, once aligned.
+        // SAFETY: in the fixed part of the segment, right after the line with the job's name.
         unsafe { self.segment.get(Offset::FIRST.plus(LINE)) }
     }
 

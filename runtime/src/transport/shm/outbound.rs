@@ -2,6 +2,7 @@
 
 use std::mem::MaybeUninit;
 
+use super::cache::Runway;
 use super::claim::Claim;
 use super::frame::Frame;
 use super::node::{Address, Door, Node};
@@ -71,11 +72,12 @@ pub struct Port {
     node: &'static Node,
     address: Address,
     stock: Stock,
+    pub runway: Runway,
 }
 
 impl Port {
     pub fn new(node: &'static Node, address: Address) -> Self {
-        Self { node, address, stock: Stock::default() }
+        Self { node, address, stock: Stock::default(), runway: Runway::default() }
     }
 
     pub fn node(&self) -> &'static Node {
@@ -120,6 +122,10 @@ impl Port {
             frame.write(unsafe { Frame::long(segment, place, header, payload) })
         });
         connection.doorbell.ring();
+        if let (Some(area), Header::Eager { .. } | Header::Continuation) = (area, header) {
+            let (area, next) = (segment.pointer(area).cast().as_ptr(), ring.next_byte() as usize);
+            self.runway = Runway::new(area, AREA as usize, next, payload.buffer.size());
+        }
     }
 
     /// Sends a record that needs no room, and that may overtake others.

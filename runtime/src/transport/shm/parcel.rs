@@ -10,6 +10,7 @@ use super::segment::{LINE, Offset, Segment, Shared};
 use crate::error::Result;
 use crate::sync::UnsafeCell;
 use crate::transport::{Cookie, FRAGMENT};
+use crate::valgrind;
 
 const HEAD: usize = 2 * LINE;
 
@@ -102,8 +103,12 @@ impl Parcel {
     /// # Safety
     /// The parcel came out of an inbox, so `post` has written the letter.
     pub unsafe fn letter(&self) -> Letter {
-        // SAFETY: ours to read, and initialised by the caller's word.
-        self.head.letter.with(|letter| unsafe { (*letter).assume_init() })
+        self.head.letter.with(|letter| {
+            // The last letter that this process wrote here may have had padding anywhere.
+            valgrind::note_foreign_write(letter.addr(), size_of::<Letter>());
+            // SAFETY: ours to read, and initialised by the caller's word.
+            unsafe { (*letter).assume_init() }
+        })
     }
 
     pub fn post(self, letter: Letter, door: &Door) {

@@ -8,6 +8,7 @@ use std::mem::MaybeUninit;
 
 use crossbeam_utils::CachePadded;
 
+use super::cache::{prefetch, prefetch_for_writing};
 use super::segment::Shared;
 use crate::sync::{AtomicU32, AtomicU64, Ordering, UnsafeCell};
 
@@ -18,8 +19,8 @@ pub const AREA: u32 = if cfg!(loom) { 4 } else { 256 << 10 };
 /// rest of the ring is therefore served once the reader has caught up.
 const BATCH: Cursor = Cursor { slots: SLOTS.div_ceil(4), bytes: AREA / 4 };
 
-/// How far ahead the reader fetches, so that a burst's cache misses overlap.
-const PREFETCH: u32 = 4;
+/// How far ahead each side fetches, so that a burst's cache misses overlap.
+const PREFETCH: u32 = 8;
 
 #[repr(C, align(64))]
 struct Slot<T> {
@@ -50,7 +51,12 @@ struct Cursor {
 impl Cursor {
     #[inline(always)]
     fn advance(&mut self, bytes: u32) {
-        *self = Self { slots: self.slots.wrapping_add(1), bytes: self.bytes.wrapping_add(bytes) };
+        self.slots = self.slots.wrapping_add(1);
+        // Most entries have none. One vector addition for both would delay the next entry.
+        if bytes > 0 {
+            std::hint::cold_path();
+            self.bytes = self.bytes.wrapping_add(bytes);
+        }
     }
 
     #[inline(always)]
@@ -118,7 +124,7 @@ impl<T> Writer<T> {
     #[inline(always)]
     pub fn push(&mut self, bytes: u32, write: impl FnOnce(&mut MaybeUninit<T>, u32) -> &mut T) {
         assert!(self.has_credit(1, bytes));
-        let (slot, start) = (self.ring.slot(self.written.slots), self.written.bytes % AREA);
+        let (slot, start) = (self.ring.slot(self.written.slots), self.next_byte());
         self.written.advance(bytes);
         slot.entry.with_mut(
             #[inline(always)]
@@ -129,6 +135,13 @@ impl<T> Writer<T> {
         );
         // Pairs with the acquire in `Reader::peek`.
         slot.stamp.store(self.written.slots, Ordering::Release);
+        prefetch_for_writing(self.ring.slot(self.written.slots.wrapping_add(PREFETCH)));
+    }
+
+    /// Where in the area the next entry's bytes will start.
+    #[inline(always)]
+    pub fn next_byte(&self) -> u32 {
+        self.written.bytes % AREA
     }
 }
 
@@ -156,7 +169,7 @@ impl<T> Reader<T> {
     }
 
     #[inline(always)]
-    fn peek<R>(&self, read: impl FnOnce(&T) -> R) -> Option<R> {
+    pub fn peek<R>(&self, read: impl FnOnce(&T) -> R) -> Option<R> {
         let slot = self.ring.slot(self.read.slots);
         if slot.stamp.load(Ordering::Acquire) != self.read.slots.wrapping_add(1) {
             return None;
@@ -166,6 +179,11 @@ impl<T> Reader<T> {
             #[inline(always)]
             |entry| read(unsafe { (*entry).assume_init_ref() }),
         ))
+    }
+
+    #[inline(always)]
+    pub fn has_entry(&self) -> bool {
+        self.peek(|_| ()).is_some()
     }
 
     /// A hint that more entries are on their way.
@@ -186,16 +204,6 @@ impl<T> Reader<T> {
             self.ring.credit.store(credit, Ordering::Release);
         }
         due
-    }
-}
-
-#[inline(always)]
-fn prefetch<T>(_line: &T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a hint, on a valid address.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(_line).cast());
     }
 }
 

@@ -1,5 +1,6 @@
 //! The memory that a node's ranks share: one growing memfd, addressed by offsets.
 
+use std::mem::offset_of;
 use std::num::NonZeroU32;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::ptr::{self, NonNull};
@@ -11,10 +12,13 @@ use rustix::mm::{MapFlags, ProtFlags, mmap};
 use rustix::param::page_size;
 use rustix::process::{Resource, getrlimit};
 
+use crate::bootstrap::INQUIRY_PLACE;
 use crate::cuda::FreeRanges;
 use crate::error;
 use crate::error::{Result, fatal};
+use crate::shortage::explain_memory;
 use crate::sync::{AtomicU64, Directory, Ordering};
+use crate::valgrind;
 
 pub const LINE: usize = 64;
 const PAGE: usize = 4096;
@@ -50,12 +54,15 @@ impl Offset {
 /// Valid when zeroed, holds no addresses, and is changed only through atomics and cells.
 pub unsafe trait Shared: Sync {}
 
-/// The bytes that the node's ranks have taken.
+/// The bytes that the node's ranks have taken, and a word that `mpiexec` writes.
 #[repr(C)]
 struct Counters {
     used: AtomicU64,
     set_aside: AtomicU64,
+    inquiry: AtomicU64,
 }
+
+const _: () = assert!(cfg!(loom) || offset_of!(Counters, inquiry) == INQUIRY_PLACE);
 
 struct Window(NonNull<u8>);
 
@@ -129,6 +136,13 @@ impl Segment {
         self.fixed as u64 + self.counters().used.load(Ordering::Relaxed)
     }
 
+    pub fn inquiry(&self) -> u64 {
+        let inquiry = self.counters().inquiry.load(Ordering::Relaxed);
+        // A later pass must see all that the ranks had done when the kernel wrote this.
+        std::sync::atomic::fence(Ordering::SeqCst);
+        inquiry
+    }
+
     pub fn memory(&self) -> BorrowedFd<'_> {
         self.memory.as_fd()
     }
@@ -140,7 +154,7 @@ impl Segment {
         if let Some(vacant) = self.vacant.lock().take(bytes) {
             return Ok(vacant.start as u64);
         }
-        let Counters { used, set_aside } = self.counters();
+        let Counters { used, set_aside, .. } = self.counters();
         let limit = getrlimit(Resource::Fsize).current.unwrap_or(i64::MAX as u64);
         let take = |counter: &AtomicU64, first: u64, limit: u64| {
             let start = |taken: u64| (first + taken).next_multiple_of(page_size() as u64);
@@ -203,6 +217,7 @@ impl Segment {
             ));
         }
         retry_on_intr(|| fallocate(&self.memory, FallocateFlags::empty(), start, bytes as u64))
+            .map_err(|cause| explain_memory(cause, 0))
             .map_err(|cause| error!(NoMemory, "cannot grow shared memory to {end} bytes: {cause}"))
     }
 
@@ -217,8 +232,12 @@ impl Segment {
         let base =
             unsafe { mmap(ptr::null_mut(), WINDOW, access, MapFlags::SHARED, &self.memory, start) }
                 .map_err(|cause| {
-                    error!(NoMemory, "cannot map shared memory (see ulimit -v): {cause}")
+                    error!(NoMemory, "cannot map shared memory: {}", explain_memory(cause, WINDOW))
                 })?;
+        // Its search for leaks reads every mapping, with a SIGBUS for each word past the file's end.
+        if valgrind::is_running() {
+            let _ = self.back(start + (WINDOW - PAGE) as u64, PAGE);
+        }
         let window = Box::leak(Box::new(Window(NonNull::new(base.cast()).expect("mapped"))));
         self.windows.set(number, window);
         Ok(window)

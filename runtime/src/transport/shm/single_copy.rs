@@ -1,4 +1,4 @@
-//! Reading a message straight from the sender's memory, where the kernel allows it.
+//! Copying straight from or to another process's memory, where the kernel allows it.
 
 use std::hash::{BuildHasher, RandomState};
 use std::mem::MaybeUninit;

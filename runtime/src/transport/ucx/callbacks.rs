@@ -9,7 +9,7 @@ use std::{mem, slice};
 
 use super::sys::{self, Handle, Status};
 use crate::transport::Bytes;
-use crate::transport::fabric::{Event, Head, Token};
+use crate::transport::fabric::{Event, Token};
 
 pub enum Notice {
     /// It arrived outside a poll, as one that a worker sends to itself does.
@@ -88,6 +88,9 @@ unsafe fn bytes<'a, T>(start: *const c_void, length: usize) -> &'a [T] {
 }
 
 /// Serves packets, which are always eager, and pushes, which never are.
+///
+/// # Safety
+/// `argument` is as for [`mailbox`], and the rest describes a message that UCX has received.
 pub unsafe extern "C" fn arrived(
     argument: *mut c_void,
     header: *const c_void,
@@ -105,12 +108,7 @@ pub unsafe extern "C" fn arrived(
         return sys::UCS_INPROGRESS;
     }
     // SAFETY: an eager message comes whole.
-    let body: &Bytes = unsafe { bytes(data, length) };
-    let (head, body) = match body.split_at_checked(size_of::<Head>()) {
-        // SAFETY: a head is sent as plain bytes, unlike the program's padding.
-        Some((joined, body)) if head.is_empty() => (unsafe { joined.assume_init_ref() }, body),
-        _ => (head, body),
-    };
+    let body = unsafe { bytes(data, length) };
     match mailbox.listener.get() {
         // SAFETY: `listening` holds its borrow, and a listener cannot call its wire.
         Some(mut listener) => (unsafe { listener.as_mut() })(Event::Packet { head, body }),
@@ -119,11 +117,15 @@ pub unsafe extern "C" fn arrived(
     sys::UCS_OK
 }
 
+/// # Safety
+/// `argument` is as for [`mailbox`].
 pub unsafe extern "C" fn sent(request: Handle, status: Status, argument: *mut c_void) {
     // SAFETY: UCX passes the argument that the request was given.
     unsafe { mailbox(argument) }.post(Notice::Finished { request, status });
 }
 
+/// # Safety
+/// `argument` is as for [`mailbox`].
 pub unsafe extern "C" fn received(
     request: Handle,
     status: Status,
@@ -134,6 +136,8 @@ pub unsafe extern "C" fn received(
     unsafe { sent(request, status, argument) };
 }
 
+/// # Safety
+/// `argument` is as for [`mailbox`].
 pub unsafe extern "C" fn failed(argument: *mut c_void, endpoint: Handle, status: Status) {
     // SAFETY: UCX passes the argument that the endpoint was given.
     unsafe { mailbox(argument) }.post(Notice::Failed { endpoint, status });

@@ -27,8 +27,8 @@ fn defaults(api: &Api) -> [(&'static str, &'static str, &'static str); 3] {
 
 /// Defaults for the TCP transport. A user who sets one of a group takes over all of it.
 const TCP_DEFAULTS: [&[(&str, &str)]; 2] = [
-    // Large transfers go three times as fast as in segments of 8 KiB.
-    &[("TX_SEG_SIZE", "256k"), ("RX_SEG_SIZE", "256k")],
+    // Each segment costs system calls. UCX's 8 KiB give a third of the bandwidth.
+    &[("TX_SEG_SIZE", "2m"), ("RX_SEG_SIZE", "2m")],
     // Otherwise connecting waits for the peer's host.
     &[("CONN_NB", "y")],
 ];

@@ -46,6 +46,8 @@ pub fn explain(api: &Api, status: Status) -> String {
     }
 }
 
+/// # Safety
+/// `format` is a terminated string, and `arguments` are unread and suit it.
 unsafe extern "C" fn handle(
     _file: *const c_char,
     _line: c_uint,

@@ -1,13 +1,12 @@
 //! Signals are packets without a head, on a wire of their own. UCX needs only the sender to connect.
 
 use std::os::fd::BorrowedFd;
-use std::ptr;
 
 use rustc_hash::FxHashMap;
 
 use super::wire::UcxWire;
 use crate::error::Result;
-use crate::transport::Bytes;
+use crate::transport::as_bytes;
 use crate::transport::fabric::{Event, LinkId, Pollable, Signal, Signals, Wire};
 
 pub struct UcxSignals {
@@ -52,10 +51,7 @@ impl Signals for UcxSignals {
 
     fn send(&mut self, process: u32, address: &[u8], datagram: &[u8]) -> Result<()> {
         let link = self.link(process, address)?;
-        // SAFETY: any bytes may pass for uninitialised ones.
-        let body = unsafe { &*(ptr::from_ref(datagram) as *const Bytes) };
-        // Any header will do. Without one, the first bytes would be taken for a head.
-        self.wire.send_packet(link, &[0], body);
+        self.wire.send_packet(link, &[], as_bytes(datagram));
         Ok(())
     }
 

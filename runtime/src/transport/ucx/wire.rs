@@ -1,7 +1,7 @@
 //! A wire is a worker. Packets are eager active messages, and a push is one by rendezvous.
 
 use std::hash::{BuildHasher, RandomState};
-use std::mem::{self, MaybeUninit};
+use std::mem;
 use std::os::fd::BorrowedFd;
 use std::sync::Arc;
 
@@ -16,10 +16,6 @@ use crate::error;
 use crate::error::Result;
 use crate::transport::Bytes;
 use crate::transport::fabric::{Event, Head, LinkId, Pollable, Region, Token, TransferId, Wire};
-
-/// A body up to this size follows its head in a message with no header. UCX gives TCP the header
-/// as a separate piece, which costs more than this copy.
-const LONGEST_JOINED: usize = 256;
 
 pub struct UcxWire {
     /// First, so that it is dropped before the copies that its requests read.
@@ -54,7 +50,7 @@ struct Operation {
 #[derive(Default)]
 struct Copies {
     header: Vec<u8>,
-    body: Vec<MaybeUninit<u8>>,
+    body: Vec<mem::MaybeUninit<u8>>,
 }
 
 struct Expected {
@@ -215,14 +211,7 @@ impl Wire for UcxWire {
     }
 
     fn send(&mut self, link: LinkId, head: &Head, body: &Bytes) {
-        if body.len() > LONGEST_JOINED {
-            return self.send_packet(link, head, body);
-        }
-        let mut joined = [MaybeUninit::uninit(); size_of::<Head>() + LONGEST_JOINED];
-        let (front, back) = joined.split_at_mut(size_of::<Head>());
-        front.write_copy_of_slice(head);
-        back[..body.len()].copy_from_slice(body);
-        self.send_packet(link, &[], &joined[..size_of::<Head>() + body.len()]);
+        self.send_packet(link, head, body);
     }
 
     unsafe fn expect(&mut self, link: LinkId, transfer: TransferId, into: Region) -> Option<Token> {

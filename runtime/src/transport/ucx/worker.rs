@@ -220,6 +220,8 @@ impl Worker {
         }
     }
 
+    /// # Safety
+    /// Header and data stay as they are until the send is over, or the worker is dropped.
     #[inline]
     unsafe fn send_message(
         &mut self,

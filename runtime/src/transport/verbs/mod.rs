@@ -3,6 +3,7 @@
 
 pub mod table;
 
+use std::env;
 use std::error::Error as _;
 use std::mem;
 use std::path::Path;
@@ -22,8 +23,13 @@ const REBUILD: &str = "run `make verbs install` in Runnel's sources";
 /// Loads the plug-in that is installed beside this library, and opens a device with it.
 pub fn load() -> Result<Box<dyn Fabric>> {
     let library = library_path()
-        .ok_or_else(|| error!(Other, "cannot find libmpi.so.12's directory, for {PLUG_IN}"))?;
-    load_from(&library.with_file_name(PLUG_IN))
+        .ok_or_else(|| error!(Other, "cannot find Runnel's directory, for {PLUG_IN}"))?;
+    let beside = library.with_file_name(PLUG_IN);
+    // A Rust program has the engine built in, and `mpiexec` tells it where the installation is.
+    let path = env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
+    let on_path = env::split_paths(&path).filter(|it| it.is_absolute()).map(|it| it.join(PLUG_IN));
+    let is_built_in = env::current_exe().is_ok_and(|program| program == library);
+    load_from(&on_path.filter(|_| is_built_in).find(|it| it.exists()).unwrap_or(beside))
 }
 
 pub fn load_from(path: &Path) -> Result<Box<dyn Fabric>> {

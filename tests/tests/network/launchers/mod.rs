@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 use runnel_tests::Host::Alpha;
 use runnel_tests::suite::{self, Declaration};
-use runnel_tests::{Build, Cluster, Link, peer, prefix, repository};
+use runnel_tests::{Build, Cluster, Job, Link, peer, prefix, repository};
 use site::{HYDRA_4, Launcher, Site, assert_prints, hydra_5};
 
 const SUBSET: [(&str, usize); 4] = [
@@ -48,6 +48,7 @@ fn exercise(launcher: Launcher) -> Site {
     assert_prints(&nested, &[ONE_RANK, THREE_RANKS]);
     spawning::exercise(&site);
     a_failure_ends_the_job(&site);
+    a_mistake_is_reported_once(&site);
     a_host_without_a_network_ends_the_job(&site);
     site
 }
@@ -89,6 +90,20 @@ fn a_failure_ends_the_job(site: &Site) {
         outcome.assert_failure(words);
         assert!(outcome.stdout.contains(THREE_RANKS), "{outcome}");
     }
+}
+
+fn a_mistake_is_reported_once(site: &Site) {
+    let report = |setting: &str, guess: &str| {
+        let script = format!(r#"{setting}; exec "$0""#);
+        let outcome = site.job_on_both_hosts().args(["sh", "-c", &script]).arg(&*PLACE).run();
+        assert_eq!(outcome.stderr.matches(guess).count(), 1, "{outcome}");
+        outcome
+    };
+    assert_prints(&report("export RUNNEL_LIGNER=on", "did you mean RUNNEL_LINGER?"), &IN_TURNS);
+    report("export RUNNEL_LINGER=onn", "did you mean on?").assert_failure(&[]);
+    // Rank 0 knows nothing of this one.
+    let on_beta = r#"[ "$(uname -n)" = alpha ] || export RUNNEL_LINGER=onn"#;
+    report(on_beta, "did you mean on?").assert_failure(&[]);
 }
 
 fn a_host_without_a_network_ends_the_job(site: &Site) {
@@ -134,6 +149,47 @@ fn open_mpi() {
     let twice = site.job(3).env("RUNNEL_TRANSPORT", "ucx");
     let twice = twice.arg(repository().join("tests/launcher/wrapper.sh")).arg(&*JOB);
     assert_prints(&twice.run(), &[THREE_RANKS; 2]);
+}
+
+#[test]
+#[ignore = "needs root, Open MPI and UCX"]
+fn a_second_program_starts_though_a_rank_is_slow_to_leave_pmix() {
+    let build =
+        Build::new("launchers-late-goodbye.so").compiler("cc").flag("-shared").flag("-fPIC");
+    let preload = build.source("tests/launcher/late_goodbye.c").compile();
+    let site = Site::start(Launcher::OpenMpi);
+    let check = |job: Job, late_rank: u32, setting: &str, size| {
+        let job = job.args(["env", setting, &format!("LATE_RANK={late_rank}")]);
+        let job = job.arg(format!("LD_PRELOAD={}", preload.display()));
+        let outcome = job.arg(repository().join("tests/launcher/wrapper.sh")).arg(&*JOB).run();
+        assert_prints(&outcome, &["late", "late", size, size]);
+    };
+    // Any of them may be the one that keeps the host's memory.
+    for late_rank in 0..3 {
+        check(site.job(3), late_rank, "RUNNEL_LINGER=off", THREE_RANKS);
+    }
+    // As with sessions, the ranks then leave only as they exit.
+    check(site.job(3), 1, "RUNNEL_LINGER=on", THREE_RANKS);
+    check(site.job_on_both_hosts(), 3, "RUNNEL_LINGER=off", "size 4, sum 6, on Runnel");
+}
+
+#[test]
+#[ignore = "needs root and Open MPI"]
+fn a_second_program_starts_though_the_pmix_server_miscounts_its_clients() {
+    let build = Build::new("launchers-lost-client").compiler("cc");
+    let lost_client = build.source("tests/launcher/lost_client.c").flag("-ldl").compile();
+    let (site, directory) = (Site::start(Launcher::OpenMpi), tempfile::tempdir().unwrap());
+    let job = site.job(3).arg(repository().join("tests/launcher/miscount.sh")).arg(&*JOB);
+    let job = job.arg(lost_client).arg(peer("ompi").join("lib/libpmix.so.2"));
+    assert_prints(&job.arg(directory.path().join("mark")).run(), &[THREE_RANKS; 2]);
+}
+
+#[test]
+#[ignore = "needs root, Slurm, PMIx and UCX"]
+fn a_second_program_starts_under_slurms_pmix() {
+    let site = Site::start(Launcher::Srun("pmix"));
+    let job = site.job_on_both_hosts().arg(repository().join("tests/launcher/wrapper.sh"));
+    assert_prints(&job.arg(&*JOB).run(), &["size 4, sum 6, on Runnel"; 2]);
 }
 
 #[test]

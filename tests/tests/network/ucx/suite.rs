@@ -1,10 +1,8 @@
 //! The whole C suite over UCX. A test of any thread level gets one level on each version.
 //! With `BRIEF=yes` it runs on only one.
 
-use std::env;
-
 use runnel_tests::suite::{self, Declaration};
-use runnel_tests::{Build, ThreadRanks, Ucx, skipped_on_a_network};
+use runnel_tests::{Build, ThreadRanks, Ucx, is_brief, skipped_on_a_network};
 
 fn run(name: &str) {
     if skipped_on_a_network(name) {
@@ -13,8 +11,7 @@ fn run(name: &str) {
     let test = Declaration::named(name);
     // The name decides which version gets which level, so that all four pairs are tried.
     let levels = test.levels().iter().cycle().skip(name.len() % 2);
-    let is_brief = env::var_os("BRIEF").is_some_and(|value| value == "yes");
-    let (left_out, versions) = if is_brief { (name.len() / 2 % 2, 1) } else { (0, 2) };
+    let (left_out, versions) = if is_brief() { (name.len() / 2 % 2, 1) } else { (0, 2) };
     for (ucx, level) in Ucx::ALL.into_iter().zip(levels).skip(left_out).take(versions) {
         for &ranks in test.ranks {
             // A lone rank has no use for a network.
@@ -47,14 +44,4 @@ fn a_link_may_open_as_the_job_ends() {
     }
 }
 
-macro_rules! suite_test {
-    ($name:ident) => {
-        #[test]
-        #[ignore = "needs UCX"]
-        fn $name() {
-            crate::ucx::suite::run(stringify!($name));
-        }
-    };
-}
-
-include!(concat!(env!("OUT_DIR"), "/suite_tests.rs"));
+runnel_tests::suite_tests!("suite", run, #[ignore = "needs UCX"]);

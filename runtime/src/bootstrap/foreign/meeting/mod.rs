@@ -5,9 +5,11 @@
 //! socket. On each host the first rank to bind it is the *keeper*, which makes the memory, and the
 //! others fetch it there. A host is thus, by construction, a set of ranks that share memory.
 
-use super::watch::{Neighbour, Stop};
-use super::{Store, malformed};
+use super::watch::{Neighbour, Role, Stop};
+use super::{Store, await_output, malformed};
 use crate::bootstrap::{Connection, Hosts, Listener, Reply, Request, create_memory};
+use crate::config::Mistakes;
+use crate::shortage::{Limit, explain_start};
 use rustix::rand::{GetRandomFlags, getrandom};
 use std::io::{self, ErrorKind};
 use std::os::fd::{AsFd, OwnedFd};
@@ -15,7 +17,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{mem, thread};
 
-/// Rank 0's: the socket's name, which any user can see, and a secret, which only the job can.
+/// Rank 0's: the socket's name, which any user can see, a secret, which only the job can, and the
+/// digest of the mistakes that it has reported.
 const INVITATION: &str = "invitation";
 /// Every rank's: its keeper.
 const KEEPER: &str = "keeper";
@@ -30,28 +33,63 @@ pub(super) struct Meeting {
     pub name: String,
     pub hosts: Hosts,
     pub memory: OwnedFd,
-    /// For a keeper, the other ranks of its host. For those, the keeper.
+    pub role: Role,
     pub neighbours: Vec<Neighbour>,
 }
 
-pub(super) fn meet(store: &Arc<dyn Store>, rank: u32, size: u32) -> io::Result<Meeting> {
-    let (name, secret) = share_invitation(store, rank)?;
-    let (memory, neighbours) = match Listener::bind_as(name.clone()) {
-        Ok(listener) => keep(store, rank, listener, &secret)?,
-        Err(cause) if cause.kind() == ErrorKind::AddrInUse => visit(store, rank, &name, secret)?,
+/// When it returns, every rank's mistakes have been reported: by rank 0 if it has the same ones, and
+/// otherwise by one rank of each host that has them.
+pub(super) fn meet(
+    store: &Arc<dyn Store>,
+    rank: u32,
+    size: u32,
+    mistakes: &Mistakes,
+) -> io::Result<Meeting> {
+    let digest = mistakes.digest();
+    if rank == 0 {
+        report(mistakes);
+    }
+    let Invitation { name, secret, reported } = share_invitation(store, rank, digest)?;
+    let is_news = !mistakes.is_empty() && digest != reported;
+    // Held until the host's other ranks have all tried for it.
+    let claim = is_news.then(|| Listener::bind_as(format!("{name}-{digest:x}")));
+    if claim.as_ref().is_some_and(Result::is_ok) {
+        report(mistakes);
+    }
+    let (role, (memory, neighbours)) = match Listener::bind_as(name.clone()) {
+        Ok(listener) => (Role::Keeper, keep(store, rank, listener, &secret)?),
+        Err(cause) if cause.kind() == ErrorKind::AddrInUse => {
+            (Role::Visitor, visit(store, rank, &name, secret)?)
+        }
         Err(cause) => return Err(cause),
     };
-    Ok(Meeting { name, hosts: read_hosts(store, size)?, memory, neighbours })
+    Ok(Meeting { name, hosts: read_hosts(store, size)?, memory, role, neighbours })
 }
 
-fn share_invitation(store: &Arc<dyn Store>, rank: u32) -> io::Result<(String, Vec<u8>)> {
+fn report(mistakes: &Mistakes) {
+    mistakes.report();
+    if mistakes.are_fatal() {
+        await_output();
+    }
+}
+
+struct Invitation {
+    name: String,
+    secret: Vec<u8>,
+    reported: u64,
+}
+
+fn share_invitation(store: &Arc<dyn Store>, rank: u32, digest: u64) -> io::Result<Invitation> {
     let mut random = [0; 32];
     getrandom(&mut random, GetRandomFlags::empty())?;
-    store.exchange(INVITATION, (rank == 0).then_some(&random))?;
+    let own = [&random[..], &digest.to_le_bytes()].concat();
+    store.exchange(INVITATION, (rank == 0).then_some(&own))?;
     match store.get(INVITATION, 0)?.as_chunks() {
-        (&[name, secret], []) => {
-            Ok((format!("runnel-{:032x}", u128::from_le_bytes(name)), secret.into()))
-        }
+        (&[name, secret], reported) if let Ok(reported) = reported.try_into() => Ok(Invitation {
+            name: format!("runnel-{:032x}", u128::from_le_bytes(name)),
+            secret: secret.into(),
+            reported: u64::from_le_bytes(reported),
+        }),
         _ => Err(malformed("rank 0's invitation is damaged")),
     }
 }
@@ -64,14 +102,16 @@ fn keep(
 ) -> io::Result<(OwnedFd, Vec<Neighbour>)> {
     let (memory, stop) = (create_memory()?, Arc::new(Stop::new()?));
     // A visitor enters the exchange only once admitted, so when that ends, all have come.
-    let exchange = thread::Builder::new().spawn({
-        let (store, stop) = (Arc::clone(store), Arc::clone(&stop));
-        move || {
-            let exchanged = store.exchange(KEEPER, Some(&rank.to_le_bytes()));
-            stop.raise();
-            exchanged
-        }
-    })?;
+    let exchange = thread::Builder::new()
+        .spawn({
+            let (store, stop) = (Arc::clone(store), Arc::clone(&stop));
+            move || {
+                let exchanged = store.exchange(KEEPER, Some(&rank.to_le_bytes()));
+                stop.raise();
+                exchanged
+            }
+        })
+        .map_err(explain_start)?;
     let visitors = admit(&listener, rank, secret, &memory, &stop)?;
     exchange.join().expect("an exchange does not panic")?;
     let residents = visitors.iter().map(|visitor| visitor.rank).chain([rank]);
@@ -124,9 +164,10 @@ fn visit(
     };
     connection.request(Request::Visit { rank, secret })?;
     let (Reply::Admitted { keeper }, Some(memory)) = connection.await_reply()? else {
-        return Err(io::Error::other(
-            "no descriptor is left for the job's memory; raise `ulimit -n`",
-        ));
+        return Err(io::Error::other(format!(
+            "no descriptor is left for the job's memory; {}",
+            Limit::on_descriptors()
+        )));
     };
     store.exchange(KEEPER, Some(&keeper.to_le_bytes()))?;
     store.exchange(RESIDENTS, None)?;

@@ -42,7 +42,9 @@ fn clients(size: u32) -> Vec<Arc<dyn Store>> {
 }
 
 fn meetings(size: u32) -> Vec<Meeting> {
-    let start = |(store, rank)| thread::spawn(move || meet(&store, rank, size).unwrap());
+    let start = |(store, rank)| {
+        thread::spawn(move || meet(&store, rank, size, &Mistakes::default()).unwrap())
+    };
     let threads: Vec<_> = clients(size).into_iter().zip(0..).map(start).collect();
     threads.into_iter().map(|thread| thread.join().unwrap()).collect()
 }
@@ -133,4 +135,27 @@ fn a_neighbour_is_lost_after_another_has_finalized() {
     let (sender, losses) = mpsc::channel();
     let _watch = Watch::start(visitors, move |rank| sender.send(rank).unwrap()).unwrap();
     assert_eq!(losses.recv().ok(), Some(dies.1));
+}
+
+#[test]
+fn ranks_that_end_together_wait_for_the_last() {
+    for last in 0..3 {
+        let (sender, events) = mpsc::channel();
+        thread::scope(|scope| {
+            for (rank, Meeting { role, neighbours, .. }) in meetings(3).into_iter().enumerate() {
+                let (sender, losses) = (sender.clone(), sender.clone());
+                let watch =
+                    Watch::start(neighbours, move |_| losses.send("lost").unwrap()).unwrap();
+                scope.spawn(move || {
+                    if rank == last {
+                        thread::sleep(Duration::from_millis(20));
+                    }
+                    sender.send("comes").unwrap();
+                    watch.end_together(role);
+                    sender.send("goes").unwrap();
+                });
+            }
+        });
+        assert_eq!(Vec::from_iter(events.try_iter()), [["comes"; 3], ["goes"; 3]].concat());
+    }
 }

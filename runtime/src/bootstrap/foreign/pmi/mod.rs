@@ -1,5 +1,7 @@
 //! PMI-1, which Hydra and `srun --mpi=pmi2` speak: a line of text each way, on a socket.
 
+#[cfg(all(test, not(loom)))]
+mod fuzz;
 pub(super) mod services;
 mod text;
 
@@ -69,7 +71,7 @@ fn inherited_socket() -> io::Result<BorrowedFd<'static>> {
     if unsafe { libc::fcntl(descriptor, libc::F_GETFD) } < 0 {
         return Err(io::Error::other("that descriptor is closed"));
     }
-    // SAFETY: it is open, and only `MPI_Init` uses this borrow.
+    // SAFETY: it is open, Runnel never closes it, and callers duplicate it rather than keep this.
     let socket = unsafe { BorrowedFd::borrow_raw(descriptor) };
     // Once the launcher's is closed, the program may get its number for a file of its own.
     if sockopt::socket_type(socket) != Ok(SocketType::STREAM) || maker(socket) == Some(getpid()) {

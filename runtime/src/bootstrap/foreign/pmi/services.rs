@@ -6,7 +6,7 @@
 
 use super::{PORT, Pmi, REQUEST_LIMIT, Socket, VALUE_LIMIT, inherited_socket, text};
 use crate::bootstrap::foreign::{await_output, malformed};
-use crate::bootstrap::{Command, Connection, Order, Parent, Reply};
+use crate::bootstrap::{Command, Connection, Order, Parent, Reply, UNIVERSE_VARIABLE};
 use rustix::net::SendFlags;
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
@@ -21,7 +21,7 @@ pub const USHER_VARIABLE: &str = "RUNNEL_USHER";
 /// Hydra takes a request of 64 KiB, and each byte of an order is two digits.
 const ORDER_LIMIT: usize = 24 << 10;
 /// So there is no room for the whole environment, but the jobs must agree on these settings.
-const PASSED_PREFIXES: [&str; 3] = ["RUNNEL_", "UCX_", "MPIEXEC_UNIVERSE_SIZE"];
+const PASSED_PREFIXES: [&str; 3] = ["RUNNEL_", "UCX_", UNIVERSE_VARIABLE];
 
 impl Pmi {
     /// Whether this is Hydra, and an usher would have a socket on which to end the job.

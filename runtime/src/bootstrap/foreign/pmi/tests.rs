@@ -6,14 +6,14 @@ use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
 
 /// A client whose launcher says `script` and no more, and the launcher's end.
-fn start(script: &str) -> (io::Result<(Pmi, Place)>, UnixStream) {
+pub fn start(script: &str) -> (io::Result<(Pmi, Place)>, UnixStream) {
     let (client, mut launcher) = UnixStream::pair().unwrap();
     launcher.write_all(script.as_bytes()).unwrap();
     launcher.shutdown(Shutdown::Write).unwrap();
     (Pmi::start(Socket(client.into()), 1, 2), launcher)
 }
 
-fn greeting(longest_value: usize, application: i32, table: &str) -> String {
+pub fn greeting(longest_value: usize, application: i32, table: &str) -> String {
     format!(
         "cmd=response_to_init rc=0\ncmd=maxes vallen_max={longest_value}\n\
          cmd=appnum appnum={application}\ncmd=my_kvsname kvsname={table}\n"

@@ -1,6 +1,7 @@
 //! PMI-1's lines, and how arbitrary bytes travel in its short text values.
 
 use crate::bootstrap::foreign::malformed;
+use crate::hexadecimal;
 use std::io;
 use std::str::FromStr;
 
@@ -57,11 +58,8 @@ pub(super) fn join(mut part: impl FnMut(usize) -> io::Result<String>) -> io::Res
         else {
             return Err(damaged());
         };
-        for pair in pairs {
-            let [Some(high), Some(low)] = pair.map(|digit| char::from(digit).to_digit(16)) else {
-                return Err(damaged());
-            };
-            value.push((high << 4 | low) as u8);
+        for &pair in pairs {
+            value.push(hexadecimal::byte(pair).ok_or_else(damaged)?);
         }
         if mark == END {
             break;
@@ -83,7 +81,7 @@ pub(super) fn unescape(word: &str) -> io::Result<Vec<u8>> {
     let mut pieces = word.split('%');
     let mut text = Vec::from(pieces.next().unwrap_or_default());
     for piece in pieces {
-        let byte = piece.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok());
+        let byte = piece.as_bytes().first_chunk().copied().and_then(hexadecimal::byte);
         text.push(byte.ok_or_else(|| malformed("it has damaged a port's name"))?);
         text.extend(piece[2..].bytes());
     }
@@ -127,7 +125,7 @@ mod tests {
         let word = escape(&text);
         assert!(word.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'='));
         assert_eq!(unescape(&word).unwrap(), text);
-        assert!(unescape("a%2").is_err());
+        assert!(["a%2", "%+1", "%0é"].iter().all(|word| unescape(word).is_err()));
     }
 
     #[test]

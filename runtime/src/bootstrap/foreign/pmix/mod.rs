@@ -79,6 +79,7 @@ pub(super) struct Pmix {
     /// How many programs this rank's wrapper has run before. Their values stay with the server, and
     /// would be found in place of new ones under the same keys.
     round: u32,
+    size: u32,
 }
 
 /// The kinds of value that Runnel asks for.
@@ -98,7 +99,7 @@ impl Pmix {
         if own.namespace.split(|&byte| byte == 0).next() != Some(namespace.as_bytes()) {
             return Err(io::Error::other("PMIx_Init found no server"));
         }
-        let mut pmix = Self { functions, own, round: 0 };
+        let mut pmix = Self { functions, own, round: 0, size: 0 };
         let immediately = [Info::flag(c"pmix.immediate", true)];
         while pmix.find(&pmix.key(USED)?, own.rank, &immediately).is_ok() {
             pmix.round += 1;
@@ -107,6 +108,7 @@ impl Pmix {
         let Found::Number(size) = pmix.find(c"pmix.job.size", library::WHOLE_JOB, &[])? else {
             return Err(malformed("the job's size is not a number"));
         };
+        pmix.size = size;
         let application = match pmix.find(c"pmix.appnum", own.rank, &[]) {
             Ok(Found::Number(application)) => application,
             _ => 0,
@@ -181,8 +183,13 @@ impl Store for Pmix {
     /// fence that collects nothing end on one host before the others have come.
     fn fence(&self) -> io::Result<()> {
         let option = Info::flag(c"pmix.collect", true);
-        // SAFETY: it reads one option. No list of processes means the whole job.
-        let status = unsafe { (self.functions.fence)(ptr::null(), 0, &raw const option, 1) };
+        // No list means the whole job, by the server's count of its clients. That may be short once
+        // some have left, so a wrapper's later programs name every rank.
+        let named = if self.round == 0 { 0 } else { self.size };
+        let ranks = Vec::from_iter((0..named).map(|rank| Process { rank, ..self.own }));
+        let first = ranks.first().map_or(ptr::null(), |_| ranks.as_ptr());
+        // SAFETY: it reads the list and one option.
+        let status = unsafe { (self.functions.fence)(first, ranks.len(), &raw const option, 1) };
         self.functions.check("PMIx_Fence", status)
     }
 

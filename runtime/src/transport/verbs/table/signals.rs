@@ -89,8 +89,10 @@ impl Signals for SignalsTable {
     }
 
     fn poll(&mut self, mut listener: &mut dyn FnMut(Signal<'_>)) -> bool {
+        /// # Safety
+        /// `listener` is the pointer that is made below, and this `poll` has not returned.
         unsafe extern "C" fn deliver(listener: *mut c_void, heard: Heard) {
-            // SAFETY: it is the pointer that is made below.
+            // SAFETY: the caller's promise.
             let listener = unsafe { &mut *listener.cast::<&mut dyn FnMut(Signal<'_>)>() };
             listener(match heard {
                 Heard::Datagram(datagram) => Signal::Datagram(datagram.get()),

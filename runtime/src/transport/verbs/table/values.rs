@@ -18,8 +18,10 @@ unsafe impl Send for Object {}
 
 impl Object {
     pub fn new<T: Send>(value: T) -> Self {
+        /// # Safety
+        /// `value` is the box that `new` made, and is not used again.
         unsafe extern "C" fn release<T>(value: *mut c_void) {
-            // SAFETY: it is the box that `new` made, and `drop` runs once.
+            // SAFETY: the caller's promise.
             drop(unsafe { Box::<T>::from_raw(value.cast()) });
         }
         Self { value: Box::into_raw(Box::new(value)).cast(), release: release::<T> }
@@ -32,7 +34,7 @@ impl Object {
 
 impl Drop for Object {
     fn drop(&mut self) {
-        // SAFETY: the two were made together.
+        // SAFETY: the two were made together, and `drop` runs once.
         unsafe { (self.release)(self.value) }
     }
 }

@@ -87,12 +87,16 @@ extern "C" fn send(state: State, link: u32, head: &Head, body: Body) {
     exclusive(state).send(LinkId(link), head, body.get());
 }
 
+/// # Safety
+/// As for [`Wire::expect`].
 unsafe extern "C" fn expect(state: State, transfer: &Transfer, token: &mut Token) -> bool {
     let (link, name, into) = transfer.parts();
     // SAFETY: the caller has made the same promise.
     unsafe { exclusive(state).expect(link, name, into) }.map(|made| *token = made).is_some()
 }
 
+/// # Safety
+/// As for [`Wire::push`].
 unsafe extern "C" fn push(state: State, transfer: &Transfer, token: &Token) {
     let (link, name, from) = transfer.parts();
     // SAFETY: the caller has made the same promise.
@@ -147,8 +151,10 @@ impl Wire for WireTable {
     }
 
     fn poll(&mut self, mut listener: &mut dyn FnMut(Event<'_>)) -> bool {
+        /// # Safety
+        /// `listener` is the pointer that is made below, and this `poll` has not returned.
         unsafe extern "C" fn deliver(listener: *mut c_void, happened: Happened) {
-            // SAFETY: it is the pointer that is made below.
+            // SAFETY: the caller's promise.
             let listener = unsafe { &mut *listener.cast::<&mut dyn FnMut(Event<'_>)>() };
             listener(match happened {
                 Happened::Packet(head, body) => {

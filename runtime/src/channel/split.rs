@@ -1,0 +1,86 @@
+//! Copying an offered message from both ends at once, each side with the kernel's single copy.
+//!
+//! The receiver asks the sender to write the front half, and reads the back half itself. Whoever
+//! then takes the front first copies it, so the receiver waits only for a sender that is writing.
+
+use std::num::NonZeroUsize;
+use std::sync::LazyLock;
+
+use super::Protocol;
+use super::peers::PeerId;
+use super::requests::{RequestId, Stage};
+use super::transfer::Transfer;
+use crate::transport::{Cookie, Header};
+use crate::valgrind;
+
+/// Before Linux 5.10, a receiver that forked could lose a page that the sender was writing to its child.
+static KEEPS_PINNED_PAGES: LazyLock<bool> = LazyLock::new(|| {
+    let system = rustix::system::uname();
+    let release = system.release().to_string_lossy();
+    release.split(['.', '-']).map_while(|number| number.parse::<u32>().ok()).ge([5, 10])
+});
+
+impl Protocol {
+    /// Where the sender could write the transfer's data.
+    pub(super) fn split_target(&mut self, transfer: &Transfer) -> Option<NonZeroUsize> {
+        let target = self.requests[transfer.receive].buffer.contiguous()?;
+        // Valgrind would not see the sender's writes.
+        let suits = transfer.fetchable
+            && !self.feeds_reduction(transfer.receive)
+            && !valgrind::is_running()
+            && *KEEPS_PINNED_PAGES;
+        NonZeroUsize::new(target.expose_provenance()).filter(|_| suits)
+    }
+
+    pub(super) fn split(&mut self, peer: PeerId, mut transfer: Transfer, target: NonZeroUsize) {
+        let Transfer { offer, size, .. } = transfer;
+        let half = size / 2;
+        let request = Header::Place { send: offer.send, target, size: half };
+        self.port.notify(&mut self.peers[peer].connection, request);
+        self.fetch_back(peer, &mut transfer, half);
+        if !self.port.take_front(offer.ticket) {
+            return self.peers[peer].transfers.await_landing(transfer);
+        }
+        if transfer.fetchable {
+            self.fetch_back(peer, &mut transfer, 0);
+        }
+        self.finish_split(peer, transfer);
+    }
+
+    /// The sender's part.
+    pub(super) fn place(&mut self, peer: PeerId, id: RequestId, target: NonZeroUsize, size: usize) {
+        let (operation, connection) = (&self.requests[id], &mut self.peers[peer].connection);
+        let (Stage::Offered(_, ticket), Some(bytes)) = (operation.stage, operation.buffer.bytes())
+        else {
+            unreachable!("only a contiguous offer is split, and before it is pulled or answered")
+        };
+        // Valgrind would report the padding in the program's data.
+        if !valgrind::is_running()
+            && let Some(receiver) = self.port.node().reachable(connection.address())
+            && self.port.take_front(ticket)
+        {
+            let is_written = receiver.write(target.get(), &bytes[..size]);
+            self.meters.single_copy_writes.add(is_written.into());
+            self.port.notify(connection, Header::Placed { send: id.into(), is_written });
+        }
+    }
+
+    pub(super) fn placed(&mut self, peer: PeerId, send: Cookie, is_written: bool) {
+        let mut transfer = self.peers[peer].transfers.take_landed(send);
+        match (transfer.fetchable, is_written) {
+            (true, true) => transfer.missing.end = 0,
+            (true, false) => self.fetch_back(peer, &mut transfer, 0),
+            (false, _) => {}
+        }
+        self.finish_split(peer, transfer);
+    }
+
+    /// What the kernel could not copy comes through the wire.
+    fn finish_split(&mut self, peer: PeerId, transfer: Transfer) {
+        if transfer.missing.is_empty() {
+            self.conclude(peer, transfer);
+        } else {
+            self.pull(peer, transfer);
+        }
+    }
+}

@@ -1,0 +1,69 @@
+/* Both methods for large messages. A receiver uses records for the first three transfers of a size,
+   and splits the next three. */
+#include "support/suite.h"
+
+#include "support/refusal.h"
+
+enum { TRIAL = 3, ROUNDS = 2 * TRIAL + 1, SIZE = 300 * KIB + 3, WINDOW = 3 };
+
+static void pass_one(int tag, MPI_Comm comm) {
+    (rank == 0 ? send_message : receive_message)(next, tag, SIZE, comm);
+}
+
+COMMUNICATION_TEST(large_messages_overlap_in_both_directions, RANKS(2), ANY_LEVEL) {
+    for (int round = 0; round < ROUNDS; round++) {
+        Buffer sent[WINDOW], received[WINDOW];
+        for (int tag = 0; tag < WINDOW; tag++) {
+            received[tag] = start_receive(previous, tag, SIZE + 8, comm);
+            sent[tag] = start_send(next, tag, SIZE + tag, comm);
+        }
+        for (int tag = WINDOW; tag--;) finish_receive(received[tag], previous, tag, SIZE + tag);
+        for (int tag = 0; tag < WINDOW; tag++) finish_send(sent[tag]);
+    }
+}
+
+TEST(large_messages_never_wait_for_an_absent_sender, RANKS(2), ANY_LEVEL) {
+    bool alone = single_copy_is_possible();
+    for (int round = 0; round < ROUNDS; round++) {
+        Buffer sent = {0};
+        if (rank == 0) sent = start_send(1, round, SIZE, MPI_COMM_WORLD);
+        if (rank == 1) receive_message(0, round, SIZE, MPI_COMM_WORLD);
+        if (alone) meet_outside_mpi();
+        if (rank == 0) finish_send(sent);
+    }
+}
+
+TEST(large_messages_are_cut_to_their_room, RANKS(2), ANY_LEVEL) {
+    return_errors(MPI_COMM_WORLD);
+    unsigned char *whole = allocate(LARGE);
+    for (int round = 0; round < ROUNDS; round++) {
+        if (rank == 0) {
+            send_message(1, round, LARGE, MPI_COMM_WORLD);
+            continue;
+        }
+        Buffer room = incoming(SIZE);
+        int code = MPI_Recv(room.bytes, SIZE, MPI_BYTE, 0, round, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        CHECK_ERROR(code, MPI_ERR_TRUNCATE, "MPI_Recv");
+        write_message(whole, 0, round, LARGE);
+        CHECK(!memcmp(room.bytes, whole, SIZE));
+        release(room);
+    }
+    free(whole);
+}
+
+/* The probe has succeeded by the time that the calls begin to fail. */
+static void pass_with_refusals(bool reading, bool writing) {
+    for (int round = 0; round < ROUNDS; round++) {
+        if (round == TRIAL && rank == 0 && writing) CHECK(refuse_system_call(SYS_process_vm_writev));
+        if (round == TRIAL && rank == 1 && reading) CHECK(refuse_system_call(SYS_process_vm_readv));
+        pass_one(round, MPI_COMM_WORLD);
+    }
+}
+
+TEST(large_messages_survive_a_failed_read, RANKS(2), PLAIN_INIT) { pass_with_refusals(true, false); }
+
+TEST(large_messages_survive_a_failed_write, RANKS(2), PLAIN_INIT) {
+    pass_with_refusals(false, true);
+}
+
+TEST(large_messages_survive_both_failing, RANKS(2), PLAIN_INIT) { pass_with_refusals(true, true); }
