@@ -184,12 +184,8 @@ impl Protocol {
     /// All fragments go in this call, so that the receiver never depends on a later one.
     #[inline]
     fn try_eager(&mut self, peer: PeerId, envelope: Envelope, buffer: &Buffer) -> bool {
-        let fits = self.may_be_eager(peer, buffer)
-            && self.port.has_room(&mut self.peers[peer].connection, buffer.size());
-        if fits {
-            self.port.send_eager(&mut self.peers[peer].connection, envelope, buffer);
-        }
-        fits
+        self.may_be_eager(peer, buffer)
+            && self.port.try_send_eager(&mut self.peers[peer].connection, envelope, buffer)
     }
 
     #[inline(never)]

@@ -49,7 +49,10 @@ impl<T> Tended<T> {
             self.reclaim();
         }
         // SAFETY: it is not lent, and a caretaker who comes now waits for `leave`.
-        let result = self.value.with_mut(|value| work(unsafe { &mut *value }, was_lent));
+        let result = self.value.with_mut(
+            #[inline(always)]
+            |value| work(unsafe { &mut *value }, was_lent),
+        );
         self.leave();
         result
     }

@@ -137,8 +137,27 @@ impl Port {
         }
     }
 
-    /// Sends a whole message, for which the connection has room.
-    pub fn send_eager(&mut self, connection: &mut Connection, envelope: Envelope, buffer: &Buffer) {
+    /// Sends a whole message, if the connection has room.
+    #[inline]
+    pub fn try_send_eager(
+        &mut self,
+        connection: &mut Connection,
+        envelope: Envelope,
+        buffer: &Buffer,
+    ) -> bool {
+        if let Way::Network(link) = connection.way
+            && let Some(bytes) = buffer.bytes().filter(|bytes| bytes.len() <= FRAGMENT)
+        {
+            return self.network().try_send_whole(link, envelope, bytes);
+        }
+        let has_room = self.has_room(connection, buffer.size());
+        if has_room {
+            self.send_eager(connection, envelope, buffer);
+        }
+        has_room
+    }
+
+    fn send_eager(&mut self, connection: &mut Connection, envelope: Envelope, buffer: &Buffer) {
         let size = buffer.size();
         debug_assert!(size <= BURST);
         if let Way::Memory(connection) = &mut connection.way

@@ -59,6 +59,7 @@ impl Batcher {
         }
     }
 
+    #[inline(never)]
     fn hold(&mut self, link: LinkId, head: &Head, body: &Bytes) {
         let length = (body.len() as u16).to_le_bytes();
         if self.held.len() + head.len() + length.len() + body.len() > FRAGMENT {

@@ -77,16 +77,19 @@ impl Berth {
     pub(super) unsafe fn own<R>(&'static self, work: impl FnOnce(&mut Exchange) -> R) -> R {
         // SAFETY: the caller's.
         unsafe {
-            self.mooring.own(|mooring, was_lent| {
-                if was_lent {
-                    self.reclaimed(mooring);
-                }
-                let result = work(&mut mooring.exchange);
-                if mooring.exchange.is_holding() != mooring.is_timed {
-                    self.set_timer(mooring);
-                }
-                result
-            })
+            self.mooring.own(
+                #[inline(always)]
+                |mooring, was_lent| {
+                    if was_lent {
+                        self.reclaimed(mooring);
+                    }
+                    let result = work(&mut mooring.exchange);
+                    if mooring.exchange.is_holding() != mooring.is_timed {
+                        self.set_timer(mooring);
+                    }
+                    result
+                },
+            )
         }
     }
 

@@ -14,6 +14,7 @@ use super::link::Link;
 use super::record::{Packet, Record};
 use super::sequence::Turn;
 use super::signal::Greeting;
+use crate::branch::aside;
 use crate::error::Result;
 use crate::transport::fabric::{Event, Fabric, LinkId, Region, Token, TransferId, Wire};
 use crate::transport::{Address, Bytes, FRAGMENT, Header, Ticket};
@@ -135,7 +136,7 @@ impl Exchange {
         &mut self.intake.links[link.0 as usize].ledger
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn send(&mut self, link: LinkId, record: Record, body: &Bytes) {
         self.intake.links[link.0 as usize].send(self.batcher.as_mut(), record, body);
     }
@@ -155,23 +156,14 @@ impl Exchange {
     }
 
     /// Returns whether anything happened. Nothing is held afterwards.
-    #[inline]
+    #[inline(always)]
     pub fn poll(&mut self) -> bool {
         let Self { batcher: Some(batcher), intake, .. } = self else { return false };
         batcher.flush();
         let active = batcher.wire.poll(&mut |event| intake.take(event));
-        for (id, reply) in intake.replies.drain(..) {
-            let link = &mut intake.links[id.0 as usize];
-            match reply {
-                Reply::Release => link.release(batcher),
-                Reply::Record(record) => link.send(Some(batcher), record, &[]),
-                // SAFETY: the ledger holds the region of a send that is incomplete until pushed.
-                Reply::Push(ticket, token, from) => unsafe {
-                    batcher.wire.push(id, transfer(id, ticket), &token, from);
-                },
-            }
+        if !intake.replies.is_empty() {
+            intake.reply(batcher);
         }
-        batcher.flush();
         active
     }
 
@@ -185,8 +177,35 @@ impl Exchange {
 }
 
 impl Intake {
-    #[inline]
+    #[inline(never)]
+    fn reply(&mut self, batcher: &mut Batcher) {
+        for (id, reply) in self.replies.drain(..) {
+            let link = &mut self.links[id.0 as usize];
+            match reply {
+                Reply::Release => link.release(batcher),
+                Reply::Record(record) => link.send(Some(batcher), record, &[]),
+                // SAFETY: the ledger holds the region of a send that is incomplete until pushed.
+                Reply::Push(ticket, token, from) => unsafe {
+                    batcher.wire.push(id, transfer(id, ticket), &token, from);
+                },
+            }
+        }
+        batcher.flush();
+    }
+
+    #[inline(always)]
     fn take(&mut self, event: Event) {
+        match event {
+            // One comparison tells most heads from a batch's.
+            Event::Packet { head, body } if head.last() != BATCH.last() => {
+                self.take_packet(head, body)
+            }
+            _ => self.take_other(event),
+        }
+    }
+
+    #[inline(never)]
+    fn take_other(&mut self, event: Event) {
         match event {
             Event::Packet { head, mut body } if head == BATCH => {
                 while !body.is_empty() {
@@ -212,7 +231,7 @@ impl Intake {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn take_packet(&mut self, head: &[u8], body: &Bytes) {
         let packet = Packet::decode(head).filter(|packet| {
             let link = self.links.get(packet.link.0 as usize);
@@ -223,6 +242,18 @@ impl Intake {
         let Some(Packet { link: id, sequence, record, .. }) = packet else {
             return self.troubles.push(Trouble::Stray);
         };
+        let link = &mut self.links[id.0 as usize];
+        // Matched first, so that the commonest record gets straight code of its own.
+        if let Record::Eager { envelope, size } = record
+            && link.is_ready()
+            && link.sequence.pass(sequence)
+        {
+            return self.admit(id, Record::Eager { envelope, size }, body);
+        }
+        aside(move || self.take_in_turn(id, sequence, record, body));
+    }
+
+    fn take_in_turn(&mut self, id: LinkId, sequence: u32, record: Record, body: &Bytes) {
         let link = &mut self.links[id.0 as usize];
         // It may overtake the greeting that says so, but shows that the peer has connected.
         if !link.is_ready() {
@@ -238,7 +269,7 @@ impl Intake {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn admit(&mut self, link: LinkId, record: Record, body: &Bytes) {
         match self.links[link.0 as usize].ledger.admit(record, body.len()) {
             Some(Reaction::Nothing) => {}
@@ -258,7 +289,7 @@ impl Intake {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn tell(&mut self, link: LinkId, news: News, body: &Bytes) {
         let peer = self.links[link.0 as usize].peer;
         self.arrivals.list.push(Arrival { link, peer, news, length: body.len() });

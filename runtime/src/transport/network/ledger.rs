@@ -125,7 +125,7 @@ impl Ledger {
     }
 
     /// Notes a record that this end sends.
-    #[inline]
+    #[inline(always)]
     pub fn note(&mut self, record: &Record) {
         match *record {
             Record::Pull { ticket, size } => self.pulls.push_back((ticket, size)),
@@ -136,7 +136,7 @@ impl Ledger {
     }
 
     /// Takes the peer's next record, whose body has this length. `None` if it is not allowed.
-    #[inline]
+    #[inline(always)]
     pub fn admit(&mut self, record: Record, length: usize) -> Option<Reaction> {
         let header = match record {
             Record::Eager { envelope, size } if self.continuing == 0 && size <= BURST => {

@@ -9,6 +9,7 @@ use super::ledger::Ledger;
 use super::record::{Packet, Record};
 use super::sequence::{Kept, Sequence};
 use super::signal::Greeting;
+use crate::branch::aside;
 use crate::error::Result;
 use crate::transport::fabric::{LinkId, Wire};
 use crate::transport::{Address, Bytes};
@@ -77,17 +78,17 @@ impl Link {
     }
 
     /// A link that is ready has a wire, until finalization. Nobody listens after that.
-    #[inline]
+    #[inline(always)]
     pub fn send(&mut self, batcher: Option<&mut Batcher>, record: Record, body: &Bytes) {
         self.ledger.note(&record);
         match (&mut self.held, batcher) {
-            (Some(held), _) => held.push((record, body.to_vec())),
+            (Some(held), _) => aside(move || held.push((record, body.to_vec()))),
             (None, Some(batcher)) => self.transmit(batcher, record, body),
             (None, None) => {}
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn transmit(&mut self, batcher: &mut Batcher, record: Record, body: &Bytes) {
         let (secret, link) = self.far_end.expect("a link connects before it is ready");
         batcher.send(self.id, &Packet { secret, link, sequence: self.sent, record }.encode(), body);

@@ -10,8 +10,9 @@ use super::record::Record;
 use super::window::{WINDOW, Window};
 use super::{Berth, Chore};
 use crate::datatype::Buffer;
+use crate::envelope::Envelope;
 use crate::transport::fabric::{LinkId, Region};
-use crate::transport::{Address, Cookie, FRAGMENT, Header, Payload, Recipient, Ticket};
+use crate::transport::{Address, Bytes, Cookie, FRAGMENT, Header, Payload, Recipient, Ticket};
 
 pub struct Port {
     berth: &'static Berth,
@@ -73,11 +74,30 @@ impl Port {
                 &packed[..payload.length]
             }
         };
+        self.send_in_room(link, record, body);
+        self.packed = packed;
+    }
+
+    /// Sends a message in one record, if there is room. The layers below are inlined, and so shrink
+    /// to what this record needs: after a system call, code costs by the cache line.
+    #[inline(never)]
+    pub fn try_send_whole(&mut self, link: LinkId, envelope: Envelope, bytes: &Bytes) -> bool {
+        let has_room = self.has_room(link, bytes.len());
+        if has_room {
+            self.send_in_room(link, Record::Eager { envelope, size: bytes.len() }, bytes);
+        }
+        has_room
+    }
+
+    #[inline(always)]
+    fn send_in_room(&mut self, link: LinkId, record: Record, body: &Bytes) {
+        self.exchange(
+            #[inline(always)]
+            |exchange| exchange.send(link, record, body),
+        );
         let window = &mut self.windows[link.0 as usize];
         window.spend(body.len());
         self.awaits_credit |= window.awaits_credit();
-        self.exchange(|exchange| exchange.send(link, record, body));
-        self.packed = packed;
         self.has_sent = true;
     }
 
@@ -205,7 +225,12 @@ fn deliver(arrivals: &Arrivals, recipient: &mut impl Recipient) {
                 {
                     port.tell(link, Record::Credit(credit));
                 }
-                recipient.record(peer, header, body);
+                match *header {
+                    Header::Eager { envelope, size } if size == length => {
+                        recipient.message(peer, envelope, body)
+                    }
+                    _ => recipient.record(peer, header, body),
+                };
             }
             News::Credit(credit) => window.regain(*credit),
             News::Flushed => port.flushes_owed = port.flushes_owed.saturating_sub(1),

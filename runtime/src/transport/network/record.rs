@@ -77,7 +77,7 @@ impl Record {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn to_words(self) -> [u64; 4] {
         let (kind, ticket, size, envelope) = match self {
             Self::Eager { envelope, size } => (1, None, size, Some(envelope)),
@@ -100,7 +100,7 @@ impl Record {
         [pair(kind, ticket.map_or(0, |ticket| ticket.0.get())), size as u64, first, second]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn from_words([what, size, first, second]: [u64; 4]) -> Option<Self> {
         let ticket = NonZeroU32::new((what >> 32) as u32).map(Ticket);
         let size = isize::try_from(size).ok()?.cast_unsigned();
@@ -128,14 +128,14 @@ impl Record {
 }
 
 impl Packet {
-    #[inline]
+    #[inline(always)]
     pub fn encode(&self) -> Head {
         let [what, size, first, second] = self.record.to_words();
         let words = [self.secret.0, pair(self.link.0, self.sequence), what, size, first, second];
         words.map(u64::to_le_bytes).as_flattened().try_into().expect("a head is six words")
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn decode(head: &[u8]) -> Option<Self> {
         let (words, []) = head.as_chunks() else { return None };
         let [secret, place, record @ ..] =

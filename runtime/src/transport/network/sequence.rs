@@ -51,6 +51,14 @@ impl Sequence {
         }
     }
 
+    /// Counts the record if its turn is now, and no later one has come.
+    #[inline(always)]
+    pub fn pass(&mut self, number: u32) -> bool {
+        let is_next = number == self.next && self.early.is_empty();
+        self.next = self.next.wrapping_add(is_next.into());
+        is_next
+    }
+
     /// The kept record whose turn has come.
     #[inline]
     pub fn take_due(&mut self) -> Option<Kept> {

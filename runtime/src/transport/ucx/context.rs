@@ -27,8 +27,9 @@ fn defaults(api: &Api) -> [(&'static str, &'static str, &'static str); 3] {
 
 /// Defaults for the TCP transport. A user who sets one of a group takes over all of it.
 const TCP_DEFAULTS: [&[(&str, &str)]; 2] = [
-    // Each segment costs system calls. UCX's 8 KiB give a third of the bandwidth.
-    &[("TX_SEG_SIZE", "2m"), ("RX_SEG_SIZE", "2m")],
+    // Each segment costs system calls, so UCX's 8 KiB give a third of the bandwidth. It is also
+    // copied twice, so it should stay in a core's cache. This has room for 512 KiB and headers.
+    &[("TX_SEG_SIZE", "520k"), ("RX_SEG_SIZE", "520k")],
     // Otherwise connecting waits for the peer's host.
     &[("CONN_NB", "y")],
 ];

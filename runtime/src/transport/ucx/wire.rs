@@ -87,16 +87,21 @@ impl UcxWire {
         &self.greeting
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn send_packet(&mut self, link: LinkId, head: &[u8], body: &Bytes) {
         if let Some(endpoint) = self.links[link.0 as usize]
             && !self.worker.send_at_once(endpoint, head, body)
         {
-            let copies = self.copy(head, body);
-            // SAFETY: the operation keeps the copies.
-            let started = unsafe { self.worker.send(endpoint, &copies.header, &copies.body) };
-            self.follow(started, Operation { link, outcome: None, copies });
+            self.send_copy(link, endpoint, head, body);
         }
+    }
+
+    #[inline(never)]
+    fn send_copy(&mut self, link: LinkId, endpoint: Endpoint, head: &[u8], body: &Bytes) {
+        let copies = self.copy(head, body);
+        // SAFETY: the operation keeps the copies.
+        let started = unsafe { self.worker.send(endpoint, &copies.header, &copies.body) };
+        self.follow(started, Operation { link, outcome: None, copies });
     }
 
     fn copy(&mut self, header: &[u8], body: &Bytes) -> Copies {
