@@ -200,7 +200,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn scratch_like(&mut self, model: &Buffer) -> Result<Buffer> {
         match model.layout_address() {
             None => self.packed_scratch(model.size()),
@@ -209,7 +209,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Bytes, which may be cut anywhere.
-    #[inline]
+    #[inline(always)]
     pub fn packed_scratch(&mut self, size: usize) -> Result<Buffer> {
         if let Output::Runner(runner) = &mut self.output
             // SAFETY: as in `adopt`.

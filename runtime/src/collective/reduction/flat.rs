@@ -2,6 +2,7 @@
 
 use super::Operands;
 use super::tree::Tree;
+use crate::branch::aside;
 use crate::collective::Limits;
 use crate::collective::builder::{Builder, powers_of_two};
 use crate::datatype::Buffer;
@@ -13,23 +14,37 @@ pub fn suits(plan: &Builder, operands: &Operands) -> bool {
     plan.meets_at_once() && (1..=plan.limits.tiny_reduction).contains(&operands.own().size())
 }
 
-/// What comes between the sends and the wait is done while the messages travel.
-#[inline(never)]
+/// Two ranks wait for their own instructions more than for each other, so they get a copy of the
+/// code in which the loops have folded away.
+#[inline(always)]
 pub fn allreduce(plan: &mut Builder, operands: &Operands) -> Result<()> {
+    match plan.size {
+        2 => among(2, plan, operands),
+        size => aside(|| among(size, plan, operands)),
+    }
+}
+
+/// What comes between the sends and the wait is done while the messages travel.
+#[inline(always)]
+fn among(size: u32, plan: &mut Builder, operands: &Operands) -> Result<()> {
     let (own, reduction) = (operands.own(), &operands.reduction);
-    (1..plan.size).for_each(|distance| plan.send(plan.ahead(distance), own));
+    for distance in 1..size {
+        plan.send(plan.ahead(distance), own);
+    }
     let mut slots = [Buffer::EMPTY; Limits::DEFAULT.flat_ranks as usize];
-    for slot in &mut slots[..plan.size as usize] {
-        *slot = plan.scratch_like(&own)?;
+    for distance in 1..size {
+        let (rank, slot) = (plan.behind(distance), plan.scratch_like(&own)?);
+        plan.receive(rank, slot);
+        slots[rank as usize] = slot;
     }
-    let slot = |rank: u32| slots[rank as usize];
-    for distance in 1..plan.size {
-        plan.receive(plan.behind(distance), slot(plan.behind(distance)));
-    }
-    plan.copy(own, slot(plan.rank));
 
     // Below the top, a node's result replaces the operand of its last rank.
-    let tree = Tree::new(plan, 0);
+    slots[plan.rank as usize] = if size > 2 { plan.scratch_like(&own)? } else { own };
+    let slot = |rank: u32| slots[rank as usize];
+    if size > 2 {
+        plan.copy(own, slot(plan.rank));
+    }
+    let tree = Tree::of(size, plan.rank, 0);
     let last_before = |leaf| slot(tree.first_rank(leaf) - 1);
     let (left, right) = (last_before(tree.leaves / 2), last_before(tree.leaves));
     plan.wait();

@@ -40,9 +40,14 @@ pub struct Tree {
 impl Tree {
     /// `root` acts for its pair, if it is in one.
     pub fn new(plan: &Builder, root: u32) -> Self {
-        let leaves = 1 << plan.size.ilog2();
-        let pairs = plan.size - leaves;
-        Self { leaves, leaf: leaf_of(plan.rank, pairs), pairs, rank: plan.rank, root }
+        Self::of(plan.size, plan.rank, root)
+    }
+
+    #[inline(always)]
+    pub fn of(size: u32, rank: u32, root: u32) -> Self {
+        let leaves = 1 << size.ilog2();
+        let pairs = size - leaves;
+        Self { leaves, leaf: leaf_of(rank, pairs), pairs, rank, root }
     }
 
     /// The first of a leaf's ranks. The leaf after the last gives the rank after the last.
