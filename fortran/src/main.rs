@@ -4,13 +4,8 @@
 //! compile against ([`include`], [`modules`]), the C functions behind them ([`entries`]), and those
 //! functions' further names ([`aliases`]).
 
-/// Appends a formatted line to a `String`.
-macro_rules! emit {
-    ($text:expr, $($format:tt)+) => {{
-        $text.push_str(&format!($($format)+));
-        $text.push('\n');
-    }};
-}
+#[macro_use(emit)]
+extern crate runnel_specs;
 
 mod aliases;
 mod callbacks;

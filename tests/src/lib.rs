@@ -20,6 +20,7 @@ mod network;
 mod paths;
 mod single_copy;
 pub mod suite;
+mod symbols;
 mod thread_ranks;
 pub mod two_jobs;
 
@@ -30,6 +31,7 @@ pub use job::{Job, Outcome, Running};
 pub use network::{Ucx, skipped_on_a_network};
 pub use paths::{peer, prefix, repository};
 pub use single_copy::SingleCopy;
+pub use symbols::{Symbol, exports_of};
 pub use thread_ranks::ThreadRanks;
 
 /// Whether `make test-real BRIEF=yes` has asked for the longest repetitions to be left out.

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use runnel_tests::{Build, Job, peer, prefix, repository};
+use runnel_tests::{Build, Job, Symbol, exports_of, peer, prefix, repository};
 
 /// Functions that Runnel adds.
 const ADDITIONS: [&str; 3] =
@@ -154,24 +154,8 @@ fn output(job: Job) -> String {
     outcome.stdout
 }
 
-struct Symbol {
-    address: u64,
-    /// `None` for a function.
-    data_size: Option<u64>,
-}
-
 fn exports(installation: &Path, abi: Abi) -> BTreeMap<String, Symbol> {
-    let options = ["--dynamic", "--defined-only", "--portability", "--radix=d"];
-    let listing =
-        output(Job::command("nm").args(options).arg(installation.join("lib").join(abi.library)));
-    let symbol = |line: &str| {
-        let columns: Vec<_> = line.split_whitespace().collect();
-        let number = |column: usize| columns[column].parse().unwrap();
-        let is_function = matches!(columns[1], "T" | "W");
-        let symbol = Symbol { address: number(2), data_size: (!is_function).then(|| number(3)) };
-        (columns[0].to_owned(), symbol)
-    };
-    listing.lines().map(symbol).collect()
+    exports_of(&installation.join("lib").join(abi.library))
 }
 
 /// `-P` gives the header's declarations, and `-dM` its macros.

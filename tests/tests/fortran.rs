@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use runnel_tests::{Build, Job, peer, prefix};
+use runnel_tests::{Build, Job, exports_of, peer, prefix};
 
 const BINDINGS: [&str; 3] = ["WITH_INCLUDE", "WITH_MODULE", "WITH_F08"];
 
@@ -119,10 +119,7 @@ fn constants_have_the_values_of_mpich() {
 }
 
 fn exports(installation: &Path) -> BTreeSet<String> {
-    let nm = Job::command("nm").args(["--dynamic", "--defined-only", "--format=just-symbols"]);
-    let outcome = nm.arg(installation.join("lib/libmpifort.so.12")).run();
-    outcome.assert_success();
-    outcome.stdout.lines().map(String::from).collect()
+    exports_of(&installation.join("lib/libmpifort.so.12")).into_keys().collect()
 }
 
 /// Those of `mpif.h`.

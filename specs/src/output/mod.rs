@@ -1,6 +1,7 @@
 //! What is generated from the table. Each function returns the text of one file.
 
 /// Appends a formatted line to a `String`.
+#[macro_export]
 macro_rules! emit {
     ($text:expr, $($format:tt)+) => {{
         $text.push_str(&format!($($format)+));
