@@ -7,7 +7,7 @@
 //! | MPI objects | [`process`], [`comm`], [`collective`], [`rma`], [`io`], [`stream`], [`gpu`], [`measurement`], [`replay`], [`witness`] |
 //! | engine | [`channel`] |
 //! | wires | [`transport`], [`bootstrap`] |
-//! | values | [`reduce`], [`datatype`], [`cuda`], [`envelope`], [`hang`], [`config`], [`hardware`], [`hexadecimal`], [`event`], [`topic`], [`shortage`], [`sync`], [`branch`], [`misuse`], [`mod@error`], `installation`, `stdio`, `valgrind` |
+//! | values | [`reduce`], [`datatype`], [`cuda`], [`envelope`], [`hang`], [`config`], [`hardware`], [`hexadecimal`], [`event`], [`topic`], [`shortage`], [`sync`], [`branch`], [`misuse`], [`mod@error`], `installation`, `prefetch`, `ranges`, `stdio`, `valgrind` |
 
 pub mod bootstrap;
 pub mod branch;
@@ -28,7 +28,9 @@ mod installation;
 pub mod io;
 pub mod measurement;
 pub mod misuse;
+mod prefetch;
 pub mod process;
+mod ranges;
 pub mod reduce;
 pub mod replay;
 pub mod rma;

@@ -15,8 +15,12 @@ const SHARED_MEMORY_ONLY: &[(&str, &str)] = &[
     ("small_blocking_collectives_need_no_allocation", "network libraries allocate"),
     ("point_01_small_messages_keep_to_a_budget_of_instructions", "the budget is for shared memory"),
     ("an_allocated_window_needs_nothing_of_its_target", "it stops the target's service too"),
+    ("allocated_memory_needs_neither_its_sender_nor_the_kernel", ONE_HOST),
+    ("allocated_memory_is_backed_when_touched_and_given_back", ONE_HOST),
+    ("allocated_memory_is_freed_only_once", ONE_HOST),
 ];
 
+const ONE_HOST: &str = "memory is shared only with ranks on the same host";
 const DESCRIPTORS: &str =
     "each stream that uses a network has descriptors of its own, and 1,024 are too few for 4,096";
 

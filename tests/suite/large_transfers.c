@@ -1,10 +1,10 @@
-/* Both methods for large messages. A receiver uses records for the first three transfers of a size,
-   and splits the next three. */
+/* Every method for large messages. A receiver tries each that is possible for three transfers of a
+   size: records, then a split, then a fetch. */
 #include "support/suite.h"
 
 #include "support/refusal.h"
 
-enum { TRIAL = 3, ROUNDS = 2 * TRIAL + 1, SIZE = 300 * KIB + 3, WINDOW = 3 };
+enum { TRIAL = 3, ROUNDS = 3 * TRIAL + 1, SIZE = 300 * KIB + 3, WINDOW = 3 };
 
 static void pass_one(int tag, MPI_Comm comm) {
     (rank == 0 ? send_message : receive_message)(next, tag, SIZE, comm);
@@ -49,6 +49,27 @@ TEST(large_messages_are_cut_to_their_room, RANKS(2), ANY_LEVEL) {
         release(room);
     }
     free(whole);
+}
+
+static void reduce_long_vectors(int rounds) {
+    enum { COUNT = 100 * KIB + 1 };
+    long *operand = allocate(COUNT * sizeof(long)), *sum = allocate(COUNT * sizeof(long));
+    for (int round = 0; round < rounds; round++) {
+        for (int at = 0; at < COUNT; at++) sum[at] = operand[at] = (rank + 1L) * (at + round);
+        const void *send = round % 2 ? MPI_IN_PLACE : operand;
+        MPI_Allreduce(send, sum, COUNT, MPI_LONG, MPI_SUM, MPI_COMM_WORLD);
+        for (int at = 0; at < COUNT; at++) CHECK_EQUAL(sum[at], 3L * (at + round));
+    }
+    free(operand);
+    free(sum);
+}
+
+TEST(large_operands_are_reduced_as_they_come, RANKS(2), PLAIN_INIT) { reduce_long_vectors(ROUNDS); }
+
+TEST(large_operands_survive_a_failed_read, RANKS(2), PLAIN_INIT) {
+    reduce_long_vectors(1);
+    CHECK(refuse_system_call(SYS_process_vm_readv));
+    reduce_long_vectors(ROUNDS);
 }
 
 /* The probe has succeeded by the time that the calls begin to fail. */

@@ -267,8 +267,8 @@ COMMUNICATION_TEST(passive_epochs_finish_while_the_target_computes, RANKS(2), AN
 }
 
 /* Not even a thread of the target's runs, so the origin has only loads and stores. */
-TEST(an_allocated_window_needs_nothing_of_its_target, RANKS(2), PLAIN_INIT) {
-    Window window = new_window(ALLOCATED, LARGE + 7, 0, MPI_COMM_WORLD);
+static void work_on_stopped_rank(Flavor flavor) {
+    Window window = new_window(flavor, LARGE + 7, 0, MPI_COMM_WORLD);
     meet_outside_mpi();
     if (rank == 0) {
         CHECK_EQUAL(kill(process_of(1), SIGSTOP), 0);
@@ -278,6 +278,11 @@ TEST(an_allocated_window_needs_nothing_of_its_target, RANKS(2), PLAIN_INIT) {
     meet_outside_mpi();
     if (rank == 1) check_message(window.base, 0, TAG, LARGE);
     free_window(window);
+}
+
+TEST(an_allocated_window_needs_nothing_of_its_target, RANKS(2), PLAIN_INIT) {
+    work_on_stopped_rank(ALLOCATED);
+    if (!getenv("SUITE_UNDER_VALGRIND")) work_on_stopped_rank(CREATED_ON_HEAP);
 }
 
 TEST(a_flood_of_accumulates_takes_bounded_memory, RANKS(2), PLAIN_INIT) {

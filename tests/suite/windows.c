@@ -35,8 +35,8 @@ static void note_failure(MPI_Win *win, int *code, ...) {
 }
 
 TEST(a_window_describes_itself, RANKS(1, 2), PLAIN_INIT) {
-    const int flavors[] = {MPI_WIN_FLAVOR_CREATE, MPI_WIN_FLAVOR_ALLOCATE, MPI_WIN_FLAVOR_DYNAMIC,
-                           MPI_WIN_FLAVOR_SHARED};
+    const int flavors[] = {MPI_WIN_FLAVOR_CREATE, MPI_WIN_FLAVOR_CREATE, MPI_WIN_FLAVOR_ALLOCATE,
+                           MPI_WIN_FLAVOR_DYNAMIC, MPI_WIN_FLAVOR_SHARED};
     FOR_EACH_FLAVOR(flavor) {
         Window window = new_window(flavor, 10 + rank, 0, MPI_COMM_WORLD);
         MPI_Win win = window.win;

@@ -8,6 +8,7 @@ use runnel::shortage::Limit;
 
 use crate::abi::MPI_Aint;
 use crate::arguments::pointer::Out;
+use crate::lifecycle::engine;
 use crate::objects::info::Info;
 
 /// A cache line, which is also enough for any vector instruction.
@@ -30,6 +31,10 @@ pub fn aint_diff(left: MPI_Aint, right: MPI_Aint) -> Result<MPI_Aint> {
 
 pub fn alloc_mem(size: usize, hints: Option<&Info>, base: Out<*mut c_void>) -> Result<()> {
     let alignment = requested_alignment(hints)?.max(LEAST_ALIGNMENT);
+    if let Some(shared) = engine().allocate(size, alignment) {
+        base.set(shared.as_ptr().cast());
+        return Ok(());
+    }
     let mut memory = std::ptr::null_mut();
     // SAFETY: `memory` may be written.
     if unsafe { libc::posix_memalign(&mut memory, alignment, size) } != 0 {
@@ -43,9 +48,11 @@ pub fn alloc_mem(size: usize, hints: Option<&Info>, base: Out<*mut c_void>) -> R
 /// # Safety
 /// `base` came from [`alloc_mem`], and has not been freed.
 pub unsafe fn free_mem(base: *mut c_void) -> Result<()> {
-    // SAFETY: the caller's promise.
-    unsafe { libc::free(base) };
-    Ok(())
+    engine().free(base.addr()).unwrap_or_else(|| {
+        // SAFETY: the caller's promise.
+        unsafe { libc::free(base) };
+        Ok(())
+    })
 }
 
 pub(super) fn requested_alignment(hints: Option<&Info>) -> Result<usize> {

@@ -1,6 +1,8 @@
 //! What the processes of one host can do for each other without messages.
 
-use super::Engine;
+use std::ptr::NonNull;
+
+use super::{Engine, is_forked};
 use crate::datatype::Buffer;
 use crate::error::Result;
 use crate::sync::Doorbell;
@@ -26,6 +28,22 @@ impl Engine {
     /// See [`Block::shared`].
     pub fn map_block(&'static self, place: u64, size: usize, alignment: usize) -> Result<Block> {
         Block::shared(&self.node, place, size, alignment)
+    }
+
+    /// Memory for the program that the host's other ranks can reach, if that can be had.
+    pub fn allocate(&'static self, size: usize, alignment: usize) -> Option<NonNull<u8>> {
+        (!is_forked()).then(|| self.node.allocate(size, alignment))?
+    }
+
+    /// `None` if the address is not in the memory that [`allocate`](Self::allocate) draws on.
+    pub fn free(&self, address: usize) -> Option<Result<()>> {
+        let free = || if is_forked() { Ok(()) } else { self.node.free(address) };
+        self.node.is_in_heap(address, 0).then(free)
+    }
+
+    /// Where this process has memory that another on this host has allocated so.
+    pub fn view(&'static self, owner: Address, address: usize, size: usize) -> Option<NonNull<u8>> {
+        self.node.view(owner, address, size)
     }
 
     /// Fills the buffer from the memory of a process on this host, unless the kernel refuses.

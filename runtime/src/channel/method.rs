@@ -1,21 +1,21 @@
-//! Which way large messages from one peer are moved. Either can be three times as fast as the other,
-//! depending on the processor, the kernel and the size, so the receiver times both.
+//! Which way large messages from one peer are moved. One can be three times as fast as another,
+//! depending on the processor, the kernel, the size and the sender's load, so the receiver times them.
 
 use std::time::{Duration, Instant};
 
-use crate::transport::BURST;
+use crate::transport::FRAGMENT;
 
-/// Bouts that try a method. The first finds the caches as the other method left them.
+/// Bouts that try a method. The first finds the caches as another method left them.
 const TRIAL: u32 = 3;
 
-/// Bouts between trials of the slower method.
-const PERIOD: u32 = 64;
+/// Bouts between trials of the slower methods.
+const PERIOD: u32 = 128;
 
 /// Transfers after which a bout ends even though more overlap it.
 const LONGEST_BOUT: u32 = 64;
 
-/// Sizes are told apart by powers of two, up to this many above a burst.
-const SIZE_CLASSES: usize = 10;
+/// Sizes are told apart by powers of two, up to this many above a fragment.
+const SIZE_CLASSES: usize = 12;
 
 /// Most of what disturbs a timing makes it longer, so an estimate falls at once and rises slowly.
 const RISE: f32 = 1.125;
@@ -26,25 +26,49 @@ pub enum Method {
     Records,
     /// See [`super::split`].
     Split,
+    /// The receiver reads it all, which suits a sender that is receiving too.
+    Fetch,
 }
 
-/// What is known about the transfers of one size class.
+/// Transfers of one kind have the same methods, at comparable costs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// The kernel can copy it in either direction.
+    Plain,
+    /// It can only be read, since it is reduced or scattered as it comes.
+    Consumed,
+    /// Both buffers are in heaps.
+    Mapped,
+}
+
+impl Kind {
+    /// In the order in which they are first tried.
+    fn methods(self) -> &'static [Method] {
+        match self {
+            Self::Plain => &[Method::Records, Method::Split, Method::Fetch],
+            Self::Consumed => &[Method::Records, Method::Fetch],
+            Self::Mapped => &[Method::Fetch, Method::Split],
+        }
+    }
+}
+
+/// What is known about the transfers of one kind and size class.
 #[derive(Clone, Copy)]
 struct History {
     bouts: u32,
     /// Seconds for a byte, by method.
-    costs: [f32; 2],
+    costs: [f32; 3],
 }
 
 impl History {
-    const EMPTY: Self = Self { bouts: 0, costs: [f32::INFINITY; 2] };
+    const EMPTY: Self = Self { bouts: 0, costs: [f32::INFINITY; _] };
 
-    fn choose(&self) -> Method {
-        let [records, split] = self.costs;
-        let is_trial = (TRIAL..2 * TRIAL).contains(&(self.bouts % PERIOD));
-        let is_split =
-            if self.bouts < 2 * TRIAL { is_trial } else { (split < records) != is_trial };
-        if is_split { Method::Split } else { Method::Records }
+    /// A period begins with a trial of each method.
+    fn choose(&self, methods: &[Method]) -> Method {
+        let cost = |method: &&Method| self.costs[**method as usize];
+        let fastest = || methods.iter().min_by(|one, other| cost(one).total_cmp(&cost(other)));
+        let on_trial = methods.get((self.bouts % PERIOD / TRIAL) as usize);
+        *on_trial.or_else(fastest).expect("a kind has methods")
     }
 
     fn note(&mut self, method: Method, bytes: usize, time: Duration) {
@@ -54,9 +78,10 @@ impl History {
     }
 }
 
-/// Transfers that overlap. They share a method, and are timed together.
+/// Transfers that overlap. They share a method if they can, and are timed together.
 struct Bout {
     method: Method,
+    kind: Kind,
     class: usize,
     start: Instant,
     transfers: u32,
@@ -64,35 +89,37 @@ struct Bout {
 }
 
 pub struct Chooser {
-    histories: [History; SIZE_CLASSES],
+    /// By kind.
+    histories: [[History; SIZE_CLASSES]; 3],
     bout: Option<Bout>,
 }
 
 impl Default for Chooser {
     fn default() -> Self {
-        Self { histories: [History::EMPTY; _], bout: None }
+        Self { histories: [[History::EMPTY; _]; _], bout: None }
     }
 }
 
 impl Chooser {
-    /// For a transfer of more than a burst, which begins now.
-    pub fn choose(&mut self, size: usize) -> Method {
+    /// For a transfer of at least a fragment, which begins now.
+    pub fn choose(&mut self, kind: Kind, size: usize) -> Method {
         if self.bout.as_ref().is_some_and(|bout| bout.transfers == LONGEST_BOUT) {
             self.end_bout();
         }
+        let methods = kind.methods();
         let bout = self.bout.get_or_insert_with(|| {
-            let class = (SIZE_CLASSES - 1).min((size / BURST).ilog2() as usize);
-            let method = self.histories[class].choose();
-            Bout { method, class, start: Instant::now(), transfers: 0, bytes: 0 }
+            let class = (SIZE_CLASSES - 1).min((size / FRAGMENT).ilog2() as usize);
+            let method = self.histories[kind as usize][class].choose(methods);
+            Bout { method, kind, class, start: Instant::now(), transfers: 0, bytes: 0 }
         });
         bout.transfers += 1;
         bout.bytes += size;
-        bout.method
+        if methods.contains(&bout.method) { bout.method } else { methods[0] }
     }
 
     pub fn end_bout(&mut self) {
-        if let Some(Bout { method, class, start, bytes, .. }) = self.bout.take() {
-            self.histories[class].note(method, bytes, start.elapsed());
+        if let Some(Bout { method, kind, class, start, bytes, .. }) = self.bout.take() {
+            self.histories[kind as usize][class].note(method, bytes, start.elapsed());
         }
     }
 }
@@ -101,37 +128,52 @@ impl Chooser {
 mod tests {
     use super::*;
 
-    /// How many of a period's bouts are split, when the methods take these times.
-    fn splits(history: &mut History, microseconds: impl Fn(Method, u32) -> u64) -> u32 {
-        let mut is_split = |bout| {
-            let method = history.choose();
+    const REST: u32 = PERIOD - 2 * TRIAL;
+
+    /// How many of a period's bouts each method gets, when they take these times.
+    fn shares(history: &mut History, microseconds: impl Fn(Method, u32) -> u64) -> [u32; 3] {
+        let mut shares = [0; 3];
+        for bout in 0..PERIOD {
+            let method = history.choose(Kind::Plain.methods());
             history.note(method, 1 << 20, Duration::from_micros(microseconds(method, bout)));
-            method == Method::Split
-        };
-        (0..PERIOD).filter(|&bout| is_split(bout)).count() as u32
+            shares[method as usize] += 1;
+        }
+        shares
     }
 
     #[test]
-    fn the_faster_method_is_used_but_for_trials_and_a_change_is_followed() {
+    fn the_fastest_method_is_used_but_for_trials_and_a_change_is_followed() {
         let mut history = History::EMPTY;
-        for (times, expected) in [([50, 90], TRIAL), ([90, 40], PERIOD - TRIAL), ([30, 99], TRIAL)]
-        {
-            splits(&mut history, |method, _| times[method as usize]);
-            assert_eq!(splits(&mut history, |method, _| times[method as usize]), expected);
+        for (times, expected) in [
+            ([50, 90, 70], [REST, TRIAL, TRIAL]),
+            ([90, 40, 70], [TRIAL, REST, TRIAL]),
+            ([90, 99, 30], [TRIAL, TRIAL, REST]),
+        ] {
+            shares(&mut history, |method, _| times[method as usize]);
+            assert_eq!(shares(&mut history, |method, _| times[method as usize]), expected);
         }
     }
 
     #[test]
     fn transfers_that_always_overlap_get_a_trial_too() {
         let mut chooser = Chooser::default();
-        let first = (0..1000).position(|_| chooser.choose(2 * BURST) == Method::Split);
+        let first = (0..1000).position(|_| chooser.choose(Kind::Plain, 1 << 20) == Method::Split);
         assert_eq!(first, Some((TRIAL * LONGEST_BOUT) as usize));
+    }
+
+    #[test]
+    fn a_transfer_never_gets_a_method_that_its_kind_lacks() {
+        let mut chooser = Chooser::default();
+        let kinds = [Kind::Plain, Kind::Consumed, Kind::Mapped].into_iter().cycle();
+        for kind in kinds.take((3 * 3 * TRIAL * LONGEST_BOUT) as usize) {
+            assert!(kind.methods().contains(&chooser.choose(kind, 1 << 20)));
+        }
     }
 
     #[test]
     fn an_interrupted_transfer_does_not_change_the_choice() {
         let mut history = History::EMPTY;
-        let time = |method, bout| if bout % 4 == 3 { 5000 } else { [50, 90][method as usize] };
-        assert_eq!([(); 3].map(|()| splits(&mut history, time)), [TRIAL; 3]);
+        let time = |method, bout| if bout % 4 == 3 { 5000 } else { [50, 90, 70][method as usize] };
+        assert_eq!([(); 3].map(|()| shares(&mut history, time)), [[REST, TRIAL, TRIAL]; 3]);
     }
 }

@@ -139,9 +139,8 @@ impl Channel {
     fn progress(&mut self) -> Activity {
         let mut active = self.inbound.poll(&mut self.protocol);
         active |= self.protocol.poll_network(active);
-        if !self.protocol.stalled.is_empty() {
-            active |= self.protocol.flush_backlogs();
-        }
+        let has_sent = !self.protocol.stalled.is_empty() && self.protocol.flush_backlogs();
+        active |= has_sent;
         while let Some(id) = self.protocol.runnable.pop() {
             self.protocol.resume(id);
             active = true;
@@ -149,7 +148,7 @@ impl Channel {
         let transfers = if self.protocol.watched.is_empty() {
             Activity::Idle
         } else {
-            self.protocol.watch_transfers()
+            self.protocol.watch_transfers(has_sent)
         };
         if active {
             return Activity::Busy;

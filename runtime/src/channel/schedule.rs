@@ -220,6 +220,10 @@ impl Protocol {
         else {
             return false;
         };
+        // A fetch that failed half way has left records to bring its part again.
+        if offset + piece.len() <= *reduced {
+            return true;
+        }
         let is_taken =
             offset == *reduced && reduction.combine_piece(buffers, &operand, offset, piece);
         if is_taken {

@@ -1,4 +1,5 @@
-//! Copying an offered message from both ends at once, each side with the kernel's single copy.
+//! Copying an offered message from both ends at once, each side with a single copy: its own, if the
+//! other's buffer is in a heap, and otherwise the kernel's.
 //!
 //! The receiver asks the sender to write the front half, and reads the back half itself. Whoever
 //! then takes the front first copies it, so the receiver waits only for a sender that is writing.
@@ -54,12 +55,19 @@ impl Protocol {
         else {
             unreachable!("only a contiguous offer is split, and before it is pulled or answered")
         };
+        let (node, receiver, bytes) = (self.port.node(), connection.address(), &bytes[..size]);
+        let view = node.view(receiver, target.get(), size);
         // Valgrind would report the padding in the program's data.
-        if !valgrind::is_running()
-            && let Some(receiver) = self.port.node().reachable(connection.address())
-            && self.port.take_front(ticket)
-        {
-            let is_written = receiver.write(target.get(), &bytes[..size]);
+        let kernel = || node.reachable(receiver).filter(|_| !valgrind::is_running());
+        if (view.is_some() || kernel().is_some()) && self.port.take_front(ticket) {
+            let is_written = match view {
+                Some(view) => {
+                    // SAFETY: the receiver has lent so many bytes there, until it is told.
+                    unsafe { view.as_ptr().copy_from(bytes.as_ptr().cast(), size) };
+                    true
+                }
+                None => kernel().is_some_and(|it| it.write(target.get(), bytes)),
+            };
             self.meters.single_copy_writes.add(is_written.into());
             self.port.notify(connection, Header::Placed { send: id.into(), is_written });
         }

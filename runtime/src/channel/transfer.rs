@@ -1,9 +1,9 @@
 //! Getting the data of an offered message.
 //!
-//! Unless it [splits](super::split) the copy, the receiver asks for the data in records. If those
-//! come slower than a single copy would, it fetches from the far end by itself until the two parts
-//! meet. Both parts are the same bytes of a buffer that stays put until the answer, so the sides
-//! share no state and may overlap.
+//! The receiver [chooses](super::method) to read the data itself, to [split](super::split) the
+//! copy, or to ask for records. If a sender of records falls silent, the receiver fetches from the
+//! far end until the two parts meet. Both parts are the same bytes of a buffer that stays put until
+//! the answer, so the sides share no state and may overlap.
 //!
 //! Across the network nothing can be fetched, but contiguous data lands in the buffer by itself.
 
@@ -14,22 +14,25 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
-use super::method::{Chooser, Method};
+use super::method::{Chooser, Kind, Method};
 use super::peers::{Peer, PeerId};
 use super::relay::Source;
 use super::requests::{RequestId, Stage, Status};
 use super::{Activity, Protocol};
 use crate::datatype::WriteBehind;
-use crate::transport::{Appetite, BURST, Bytes, Carriage, Cookie, Offer};
+use crate::transport::{Appetite, Bytes, Carriage, Cookie, FRAGMENT, Offer};
 
-/// How far a sender may fall behind a single copy. A sender that is polling needs much less.
-const PATIENCE: Duration = Duration::from_micros(20);
-
-/// About what a single copy moves.
-const BYTES_PER_NANOSECOND: usize = 8;
+/// How long a sender may be silent. One that is polling needs less, even for a turn at receiving.
+const PATIENCE: Duration = Duration::from_micros(50);
 
 /// The first fetch. Later ones double, so that a sender that was only interrupted loses little.
 const FIRST_FETCH: usize = 256 << 10;
+
+/// The same while we are sending, and so may have left its data waiting.
+const PATIENCE_WHILE_SENDING: Duration = Duration::from_millis(1);
+
+/// How much of an operand is read at a time: enough to repay a system call, and still in the cache.
+const STAGE: usize = 128 << 10;
 
 pub struct Transfer {
     pub receive: RequestId,
@@ -48,18 +51,19 @@ pub struct Transfers {
     queue: VecDeque<Transfer>,
     /// Those that come in bulk instead, or that the sender is writing, in any order.
     landing: FxHashMap<Cookie, Transfer>,
-    /// To be split in the next pass, so that a call that starts a receive stays short.
-    splits: VecDeque<(Transfer, NonZeroUsize)>,
-    /// Bytes that have come since the deadline was last moved.
-    delivered: usize,
+    /// To be copied in the next pass, so that a call that starts a receive stays short. Those to be
+    /// split have their target.
+    copies: VecDeque<(Transfer, Option<NonZeroUsize>)>,
+    /// Data has come since the last look.
+    has_moved: bool,
     /// Set while the peer is watched, which is while it may have a fetchable transfer.
-    deadline: Option<Instant>,
+    silent_since: Option<Instant>,
     chooser: Option<Box<Chooser>>,
 }
 
 impl Transfers {
     pub fn is_empty(&self) -> bool {
-        self.queue.is_empty() && self.landing.is_empty() && self.splits.is_empty()
+        self.queue.is_empty() && self.landing.is_empty() && self.copies.is_empty()
     }
 
     pub fn await_landing(&mut self, transfer: Transfer) {
@@ -101,17 +105,34 @@ impl Protocol {
             return self.conclude(peer, transfer);
         }
         if let Some(source) = source {
-            self.accept_from(peer, transfer, source);
-        } else if size > BURST
-            && let Some(target) = self.split_target(&transfer)
-            && self.peers[peer].transfers.chooser.get_or_insert_default().choose(size)
-                == Method::Split
-        {
-            self.peers[peer].transfers.splits.push_back((transfer, target));
-            self.watch(peer);
-        } else {
-            self.pull(peer, transfer);
+            return self.accept_from(peer, transfer, source);
         }
+        let target = self.split_target(&transfer);
+        let target = match self.choose_method(peer, &transfer, target) {
+            Method::Records => return self.pull(peer, transfer),
+            Method::Split => target,
+            Method::Fetch => None,
+        };
+        self.peers[peer].transfers.copies.push_back((transfer, target));
+        self.watch(peer);
+    }
+
+    fn choose_method(
+        &mut self,
+        peer: PeerId,
+        &Transfer { ref offer, size, fetchable, .. }: &Transfer,
+        target: Option<NonZeroUsize>,
+    ) -> Method {
+        let Peer { connection, transfers, .. } = &mut self.peers[peer];
+        let (node, is_long) = (self.port.node(), size >= FRAGMENT);
+        let kind = match (node.offered(connection.address(), offer), target) {
+            (Some(_), Some(it)) if is_long && node.is_in_heap(it.get(), size) => Kind::Mapped,
+            (Some(_), _) => return Method::Fetch,
+            (None, _) if !(is_long && fetchable) => return Method::Records,
+            (None, Some(_)) => Kind::Plain,
+            (None, None) => Kind::Consumed,
+        };
+        transfers.chooser.get_or_insert_default().choose(kind, size)
     }
 
     /// Has the sender put the data into the wire.
@@ -129,9 +150,9 @@ impl Protocol {
     }
 
     fn watch(&mut self, peer: PeerId) {
-        let deadline = &mut self.peers[peer].transfers.deadline;
-        if deadline.is_none() {
-            *deadline = Some(Instant::now() + PATIENCE);
+        let silent_since = &mut self.peers[peer].transfers.silent_since;
+        if silent_since.is_none() {
+            *silent_since = Some(Instant::now());
             self.watched.push(peer);
             self.news = true;
         }
@@ -139,7 +160,7 @@ impl Protocol {
 
     pub(super) fn receive_data(&mut self, peer: PeerId, send: Cookie, payload: &Bytes) -> Appetite {
         let transfers = &mut self.peers[peer].transfers;
-        transfers.delivered += payload.len();
+        transfers.has_moved = true;
         // Data for a transfer that we finished alone comes before any offer that reuses its cookie.
         let Some(transfer) = transfers.queue.front_mut().filter(|it| it.offer.send == send) else {
             return Appetite::More;
@@ -165,36 +186,75 @@ impl Protocol {
         self.received(transfer);
     }
 
-    /// Does the splits, and fetches from the peers that have fallen behind. Nothing rings when one does.
+    /// Does the copies, and fetches from the peers that have fallen silent. Nothing rings when one does.
     #[inline(never)]
-    pub(super) fn watch_transfers(&mut self) -> Activity {
+    pub(super) fn watch_transfers(&mut self, has_sent: bool) -> Activity {
         let (mut watched, mut activity) = (std::mem::take(&mut self.watched), Activity::Polling);
         let now = Instant::now();
+        let patience = if has_sent { PATIENCE_WHILE_SENDING } else { PATIENCE };
         watched.retain(|&peer| {
-            while let Some((transfer, target)) = self.peers[peer].transfers.splits.pop_front() {
-                self.split(peer, transfer, target);
+            while let Some((transfer, target)) = self.peers[peer].transfers.copies.pop_front() {
+                match target {
+                    Some(target) => self.split(peer, transfer, target),
+                    None => self.fetch_whole(peer, transfer),
+                }
                 activity = Activity::Busy;
             }
             let transfers = &mut self.peers[peer].transfers;
-            let (delivered, deadline) =
-                (std::mem::take(&mut transfers.delivered), transfers.deadline.take());
-            let earned = Duration::from_nanos((delivered / BYTES_PER_NANOSECOND) as u64);
-            let deadline = (deadline.unwrap_or(now) + earned).min(now + PATIENCE);
+            let has_moved = std::mem::take(&mut transfers.has_moved);
+            let since = transfers.silent_since.take().filter(|_| !has_moved).unwrap_or(now);
             let Some(first) = transfers.queue.iter().position(|transfer| transfer.fetchable) else {
                 return false;
             };
-            if now < deadline {
-                transfers.deadline = Some(deadline);
-            } else {
+            transfers.silent_since = Some(since);
+            if now - since >= patience {
                 self.fetch_end(peer, first);
-                // The fetch's own time is not held against the sender.
-                self.peers[peer].transfers.deadline = Some(Instant::now());
                 activity = Activity::Busy;
             }
             true
         });
         self.watched = watched;
         activity
+    }
+
+    fn fetch_whole(&mut self, peer: PeerId, mut transfer: Transfer) {
+        if self.feeds_reduction(transfer.receive) {
+            self.fetch_operand(peer, &mut transfer);
+        }
+        if !transfer.missing.is_empty() {
+            let from = transfer.missing.start;
+            self.fetch_back(peer, &mut transfer, from);
+        }
+        if transfer.missing.is_empty() {
+            return self.conclude(peer, transfer);
+        }
+        // Records start at the beginning.
+        transfer.missing.start = 0;
+        self.pull(peer, transfer);
+    }
+
+    /// Gives a reduction as much of the data as it will take, without storing it.
+    fn fetch_operand(&mut self, peer: PeerId, transfer: &mut Transfer) {
+        let (node, sender) = (self.port.node(), self.peers[peer].connection.address());
+        let Transfer { receive, ref offer, ref mut missing, .. } = *transfer;
+        if let Some(bytes) = node.offered(sender, offer) {
+            if self.reduce_early(receive, 0, &bytes[..missing.end]) {
+                missing.start = missing.end;
+            }
+            return;
+        }
+        let mut stage = Box::new_uninit_slice(missing.len().min(STAGE));
+        while missing.start < missing.end {
+            let piece = &mut stage[..missing.len().min(STAGE)];
+            if !(node.read(sender, offer, missing.start, piece)
+                && self.reduce_early(receive, missing.start, piece))
+            {
+                return;
+            }
+            missing.start += piece.len();
+            self.meters.single_copy_reads.add(1);
+            self.meters.single_copy_bytes.add(piece.len());
+        }
     }
 
     fn fetch_end(&mut self, peer: PeerId, place: usize) {

@@ -75,12 +75,15 @@ settings! {
     CHECK: bool = SWITCH, "off", Job, CHECKING,
         "With on, calls are checked for misuse of MPI, as with mpiexec --check. Every rank of a \
          job needs the same value.";
+    SHARED_HEAP: bool = SWITCH, "on", Process, SHARED_MEMORY,
+        "With off, MPI_Alloc_mem gives private memory, as malloc does, and the rank maps no other's.";
 }
 
 /// What the start of a process needs to know.
 #[derive(Clone, Copy, Debug)]
 pub struct Config {
     pub single_copy: bool,
+    pub shared_heap: bool,
     pub transport: Option<Transport>,
     pub peer_timeout: Option<Duration>,
     pub listen: Listen,
@@ -92,6 +95,7 @@ impl Config {
         SETTINGS.iter().try_for_each(|setting| setting.close())?;
         Ok(Self {
             single_copy: SINGLE_COPY.get()?,
+            shared_heap: SHARED_HEAP.get()?,
             transport: TRANSPORT.get()?,
             peer_timeout: PEER_TIMEOUT.get()?,
             listen: LISTEN.get()?,

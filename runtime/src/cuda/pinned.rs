@@ -11,11 +11,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use parking_lot::Mutex;
 use rustix::mm::{self, MapFlags, ProtFlags};
 
-use super::ranges::FreeRanges;
 use super::sys::{CU_MEMHOSTREGISTER_DEVICEMAP, CU_MEMHOSTREGISTER_PORTABLE, CUdeviceptr};
 use super::{Context, patience};
 use crate::error;
 use crate::error::Result;
+use crate::ranges::FreeRanges;
 
 /// A cache line, so that flags which different threads poll do not share one.
 const ALIGNMENT: usize = 64;

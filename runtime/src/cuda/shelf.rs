@@ -12,11 +12,11 @@ use std::sync::{LazyLock, OnceLock};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use super::ranges::FreeRanges;
 use super::sys::{CUdeviceptr, CUipcMem_flags, CUipcMemHandle};
 use super::{Context, patience};
 use crate::config;
 use crate::error::{Result, fatal};
+use crate::ranges::FreeRanges;
 
 const SIZE: usize = 64 << 20;
 

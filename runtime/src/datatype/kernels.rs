@@ -5,8 +5,7 @@ use std::ptr;
 
 use super::tree::Visitor;
 use super::type_map::Bytes;
-
-const LINE: usize = 64;
+use crate::prefetch::{LINE, prefetch, prefetch_for_writing};
 
 /// A long loop prefetches so many packed bytes at a time, so far ahead.
 const GROUP: usize = 4 * LINE;
@@ -55,28 +54,14 @@ impl<const PACKS: bool> Mover<PACKS> {
         // It asks for none past the end, which the other processor may be using.
         while length <= GROUP / 2 && count * length >= LEAD + GROUP {
             for line in (LEAD..LEAD + GROUP).step_by(LINE) {
-                prefetch::<PACKS>(packed.wrapping_add(line));
+                let line = packed.wrapping_add(line);
+                if PACKS { prefetch_for_writing(line) } else { prefetch(line) }
             }
             move_runs(&mut packed, GROUP / length);
             count -= GROUP / length;
         }
         move_runs(&mut packed, count);
         self.packed = packed;
-    }
-}
-
-/// A hint, which never faults.
-#[inline(always)]
-fn prefetch<const WRITES: bool>(_line: *const u8) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: neither changes anything, and a processor that lacks the first ignores it.
-    unsafe {
-        use std::arch::asm;
-        if WRITES {
-            asm!("prefetchw [{}]", in(reg) _line, options(nostack, readonly, preserves_flags));
-        } else {
-            asm!("prefetcht0 [{}]", in(reg) _line, options(nostack, readonly, preserves_flags));
-        }
     }
 }
 

@@ -7,9 +7,10 @@ use std::ptr;
 use parking_lot::Mutex;
 
 use crate::cuda::sys::CUdeviceptr;
-use crate::cuda::{Context, FreeRanges, Pinned};
+use crate::cuda::{Context, Pinned};
 use crate::error;
 use crate::error::Result;
+use crate::ranges::FreeRanges;
 
 const SIZE: usize = 64 << 20;
 const FOR_ORDINARY_CALLS: usize = 8 << 20;

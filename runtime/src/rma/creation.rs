@@ -16,6 +16,7 @@ use crate::datatype::{Buffer, Datatype};
 use crate::envelope::{Rank, Tag};
 use crate::error;
 use crate::error::{Call, Error, ErrorClass, Result};
+use crate::transport::Address;
 use crate::valgrind;
 
 /// What one rank gives to a window, or asks for.
@@ -111,7 +112,9 @@ impl Window {
                     Route::Mapped(block.start().addr().get() + layout.parts[index].start)
                 }
                 _ if rank == members.rank() => Route::Mapped(address),
-                Flavor::Created => Route::Nearby(address),
+                Flavor::Created => engine
+                    .view(address_of(parent, rank), address, part.size)
+                    .map_or(Route::Nearby(address), |view| Route::Mapped(view.addr().get())),
                 Flavor::Dynamic => Route::Served,
             };
         }
@@ -153,11 +156,12 @@ fn neighbours(service: &Service, parent: &Communicator, flavor: Flavor) -> Box<[
     if service.is_network_forced && flavor != Flavor::Shared {
         return [parent.rank()].into();
     }
-    let is_near = |&rank: &Rank| {
-        let target = Target { rank, tag: Tag(0), from: PROGRAM, to: PROGRAM };
-        service.engine.shares_host(parent.destination(target).address)
-    };
+    let is_near = |&rank: &Rank| service.engine.shares_host(address_of(parent, rank));
     (0..parent.size()).map(Rank).filter(is_near).collect()
+}
+
+fn address_of(parent: &Communicator, rank: Rank) -> Address {
+    parent.destination(Target { rank, tag: Tag(0), from: PROGRAM, to: PROGRAM }).address
 }
 
 /// The first neighbour places the block. Each reserves its own part, which puts that near it.

@@ -4,7 +4,7 @@
 //!
 //! | Way | For |
 //! |---|---|
-//! | loads and stores | its own memory, and allocated memory on its host |
+//! | loads and stores | its own memory, and memory on its host that MPI has allocated |
 //! | the kernel's single copy | a put or get of one piece, to other memory on its host |
 //! | a command to the target's [`Service`] | everything else |
 //!

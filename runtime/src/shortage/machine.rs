@@ -5,8 +5,15 @@ use std::path::{Path, PathBuf};
 
 use super::{Limit, process};
 
+/// The room that is left and its limit, if so many more bytes would not fit. The kernel would not
+/// refuse them: it would kill a process.
+pub fn refusal_of(bytes: usize) -> Option<(u64, Limit)> {
+    const WORTH_ASKING: usize = 16 << 20;
+    (bytes >= WORTH_ASKING).then(headroom)?.filter(|&(room, _)| bytes as u64 > room)
+}
+
 /// How many more bytes this process can be given, and by which limit, if any says.
-pub fn headroom() -> Option<(u64, Limit)> {
+fn headroom() -> Option<(u64, Limit)> {
     let machine = read_to_string("/proc/meminfo").ok().and_then(|text| {
         let left = field(&text, "MemAvailable:")? + field(&text, "SwapFree:").unwrap_or(0);
         Some((left << 10, Limit::Machine(machine_bytes())))

@@ -5,7 +5,7 @@ mod machine;
 mod process;
 
 pub use allocator::{Allocator, try_reserve};
-pub use machine::{Kills, headroom};
+pub use machine::{Kills, refusal_of};
 
 use std::{fmt, io};
 
@@ -24,6 +24,13 @@ pub enum Limit {
     ControlGroup { file: &'static str, bytes: u64 },
     Machine(u64),
     Tasks(Option<u64>),
+}
+
+/// Whether shared memory counts against some limit as soon as it is mapped, or faults past one.
+pub fn counts_mappings() -> bool {
+    let is_set = |resource| getrlimit(resource).current.is_some();
+    [Resource::As, Resource::Data, Resource::Fsize].into_iter().any(is_set)
+        || machine::allocation_limit() == Limit::Commitment
 }
 
 impl Limit {

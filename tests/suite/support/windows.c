@@ -9,12 +9,15 @@ bool is_one_host(void) {
     return size == ranks;
 }
 
+static bool is_on_heap(Flavor flavor) { return flavor == CREATED_ON_HEAP && rank != 2; }
+
 Window new_window(Flavor flavor, MPI_Aint size, int fill, MPI_Comm comm) {
     Window it = {.comm = comm, .flavor = flavor, .starts = allocate(ranks * sizeof(MPI_Aint))};
     MPI_Aint start = 0;
     describe("flavor %d", flavor);
-    if (flavor == CREATED || flavor == DYNAMIC) it.base = allocate(size);
-    if (flavor == CREATED) MPI_Win_create(it.base, size, 1, MPI_INFO_NULL, comm, &it.win);
+    if (is_on_heap(flavor)) MPI_Alloc_mem(size, MPI_INFO_NULL, &it.base);
+    else if (flavor != ALLOCATED && flavor != SHARED) it.base = allocate(size);
+    if (flavor <= CREATED_ON_HEAP) MPI_Win_create(it.base, size, 1, MPI_INFO_NULL, comm, &it.win);
     if (flavor == ALLOCATED) MPI_Win_allocate(size, 1, MPI_INFO_NULL, comm, &it.base, &it.win);
     if (flavor == SHARED) MPI_Win_allocate_shared(size, 1, MPI_INFO_NULL, comm, &it.base, &it.win);
     if (flavor == DYNAMIC) {
@@ -30,7 +33,8 @@ Window new_window(Flavor flavor, MPI_Aint size, int fill, MPI_Comm comm) {
 void free_window(Window window) {
     MPI_Win_free(&window.win);
     CHECK(window.win == MPI_WIN_NULL);
-    if (window.flavor == CREATED || window.flavor == DYNAMIC) free(window.base);
+    if (is_on_heap(window.flavor)) MPI_Free_mem(window.base);
+    else if (window.flavor != ALLOCATED && window.flavor != SHARED) free(window.base);
     free(window.starts);
 }
 

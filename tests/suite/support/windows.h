@@ -3,7 +3,8 @@
 
 #include "suite.h"
 
-typedef enum { CREATED, ALLOCATED, DYNAMIC, SHARED, FLAVORS } Flavor;
+/* CREATED_ON_HEAP has memory from MPI_Alloc_mem, except on the third rank. */
+typedef enum { CREATED, CREATED_ON_HEAP, ALLOCATED, DYNAMIC, SHARED, FLAVORS } Flavor;
 
 typedef struct {
     MPI_Win win;

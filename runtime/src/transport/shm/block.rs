@@ -1,17 +1,21 @@
 //! Memory that some ranks of a host map for a while, and then give back.
 
+use std::mem;
 use std::ops::Range;
 use std::ptr::{self, NonNull};
 
 use rustix::io::Errno;
-use rustix::mm::{MapFlags, ProtFlags, mmap, mmap_anonymous, munmap};
+use rustix::mm::{
+    Advice, MapFlags, MprotectFlags, MremapFlags, ProtFlags, madvise, mmap, mmap_anonymous,
+    mprotect, mremap_fixed, munmap,
+};
 use rustix::param::page_size;
 
 use super::Node;
 use super::segment::Segment;
 use crate::error;
 use crate::error::{Error, Result};
-use crate::shortage::{explain_memory, headroom};
+use crate::shortage::{explain_memory, refusal_of};
 
 /// The place of a shared block, which one rank holds for all. Their memory is gone once it is
 /// dropped. No other rank clears the place, since it may be another block's by then.
@@ -51,11 +55,7 @@ unsafe impl Sync for Block {}
 impl Block {
     /// Finds a place for a shared block, which one rank does for all.
     pub fn place(node: &'static Node, size: usize) -> Result<Plot> {
-        // The kernel would not refuse too much: it would kill a process.
-        const WORTH_ASKING: usize = 16 << 20;
-        if let Some((room, limit)) = (size >= WORTH_ASKING).then(headroom).flatten()
-            && size as u64 > room
-        {
+        if let Some((room, limit)) = refusal_of(size) {
             return Err(error!(
                 NoMemory,
                 "the ranks of this host ask for {size} bytes, but only {room} are available; \
@@ -79,6 +79,16 @@ impl Block {
         Ok(block)
     }
 
+    /// Whole pages that are backed as they are touched, and their place, which is never given back.
+    pub(super) fn sparse(node: &'static Node, size: usize) -> Result<(Self, u64)> {
+        let segment = &node.segment;
+        let plot = Plot { segment, place: segment.set_aside(size)?, size };
+        let block = Self::shared(node, plot.place, size, 1)?;
+        // The file must reach the block's end.
+        block.reserve(size - 1..size)?;
+        Ok((block, mem::ManuallyDrop::new(plot).place))
+    }
+
     pub fn private(size: usize, alignment: usize) -> Result<Self> {
         Self::new(size, alignment, ProtFlags::READ | ProtFlags::WRITE)
     }
@@ -97,6 +107,26 @@ impl Block {
 
     pub fn start(&self) -> NonNull<u8> {
         self.start
+    }
+
+    pub(super) fn omit_from_dumps(&self) {
+        // SAFETY: the advice changes no memory.
+        let _ = unsafe { madvise(self.start.as_ptr().cast(), self.size, Advice::LinuxDontDump) };
+    }
+
+    /// Moves a private block of the same size to this one's addresses. Failing that, they fault.
+    pub(super) fn replace(&self, copy: Option<Self>) {
+        let (here, size) = (self.start.as_ptr().cast(), self.size);
+        let is_moved = copy.map(mem::ManuallyDrop::new).is_some_and(|copy| {
+            assert_eq!(copy.size, size);
+            let there = copy.start.as_ptr().cast();
+            // SAFETY: both ranges are blocks, and the one that goes is not unmapped again.
+            unsafe { mremap_fixed(there, size, size, MremapFlags::MAYMOVE, here) }.is_ok()
+        });
+        if !is_moved {
+            // SAFETY: the addresses are the block's, and the library keeps nothing of its own there.
+            let _ = unsafe { mprotect(here, size, MprotectFlags::empty()) };
+        }
     }
 
     /// Backs a part now, so that a shortage is an error here and not a SIGBUS later.

@@ -5,9 +5,9 @@
 //! inbox and so keeps its place in the order.
 
 mod block;
-mod cache;
 mod claim;
 mod frame;
+mod heap;
 mod inbound;
 mod inbox;
 mod knock;
@@ -15,10 +15,12 @@ mod node;
 mod outbound;
 mod parcel;
 mod ring;
+mod runway;
 mod segment;
 mod single_copy;
 
 pub use block::{Block, Plot};
+pub use heap::Snapshot;
 pub use inbound::{Glance, Inbound};
 pub use knock::Knock;
 pub use node::{Address, Node};

@@ -7,6 +7,7 @@ use std::{ptr, slice};
 use crossbeam_utils::CachePadded;
 use rustix::thread::{CpuSet, sched_getaffinity};
 
+use super::heap::{Catalogue, Heap};
 use super::inbox::Inbox;
 use super::segment::{LINE, Offset, Segment, Shared};
 use super::single_copy::{Identity, SingleCopy};
@@ -15,7 +16,7 @@ use crate::config::Config;
 use crate::datatype::Buffer;
 use crate::error::Result;
 use crate::sync::{Alarm, AtomicU32, AtomicU64, Doorbell, Ordering};
-use crate::transport::Offer;
+use crate::transport::{Bytes, Offer};
 
 /// Rings that one channel polls. Further peers stay with the inbox.
 const RINGS_PER_READER: u32 = 32;
@@ -86,6 +87,8 @@ struct Resident {
     door: Door,
     alarm: Alarm,
     identity: Identity,
+    /// The offset of its heap's catalogue, or zero. That is zeroed memory, so nothing needs ordering.
+    catalogue: AtomicU32,
 }
 
 /// The processors that any rank may run on.
@@ -117,6 +120,7 @@ pub struct Node {
     /// The processes on this host.
     population: u32,
     single_copy: SingleCopy,
+    pub(super) heap: Heap,
     rings: AtomicU32,
 }
 
@@ -137,6 +141,7 @@ impl Node {
             population: hosts.population(hosts.of(process)),
             hosts,
             single_copy: SingleCopy::new(size, config.single_copy),
+            heap: Heap::new(size, config.shared_heap),
             rings: AtomicU32::new(0),
         };
         node.resident(process).identity.publish();
@@ -225,32 +230,58 @@ impl Node {
     }
 
     /// Whether `fetch` is worth trying.
-    pub fn can_fetch(&self, sender: Address, offer: &Offer) -> bool {
-        let identity = || &self.resident(sender.process).identity;
-        offer.origin.is_some()
-            && (self.is_local(sender) || self.single_copy.reaches(sender.process, identity()))
+    pub fn can_fetch(&'static self, sender: Address, offer: &Offer) -> bool {
+        self.offered(sender, offer).is_some()
+            || offer.origin.is_some() && self.reachable(sender).is_some()
+    }
+
+    /// The data of a claimed offer, if this process can load it. It is not to be used past the answer.
+    pub fn offered<'a>(&'static self, sender: Address, offer: &'a Offer) -> Option<&'a Bytes> {
+        let origin = offer.origin?.get();
+        let start = match self.is_local(sender) {
+            true => ptr::with_exposed_provenance(origin),
+            false => self.view(sender, origin, offer.size)?.as_ptr().cast_const(),
+        };
+        // SAFETY: the sender exposed the address, and leaves its buffer alone until the answer.
+        Some(unsafe { slice::from_raw_parts(start.cast(), offer.size) })
     }
 
     /// Copies part of a claimed offer out of the sender's memory. Even a process that can be read
     /// may have memory that cannot, such as a device's.
     pub fn fetch(
-        &self,
+        &'static self,
         sender: Address,
         offer: &Offer,
         buffer: &Buffer,
         part: Range<usize>,
     ) -> bool {
-        let Some(origin) = offer.origin else { return false };
-        if !self.is_local(sender) {
-            let identity = &self.resident(sender.process).identity;
-            return buffer.fill(part, |offset, piece| identity.read(origin.get() + offset, piece));
+        if let Some(bytes) = self.offered(sender, offer) {
+            buffer.unpack(part.start, &bytes[part]);
+            return true;
         }
-        // SAFETY: the sender exposed the address, and leaves its buffer alone until the answer.
-        let bytes = unsafe {
-            slice::from_raw_parts(ptr::with_exposed_provenance(origin.get()), offer.size)
-        };
-        buffer.unpack(part.start, &bytes[part]);
-        true
+        buffer.fill(part, |offset, piece| self.read(sender, offer, offset, piece))
+    }
+
+    /// Has the kernel copy part of a claimed offer that [can be fetched](Self::can_fetch).
+    pub fn read(&self, sender: Address, offer: &Offer, offset: usize, piece: &mut Bytes) -> bool {
+        let identity = || &self.resident(sender.process).identity;
+        offer.origin.is_some_and(|origin| identity().read(origin.get() + offset, piece))
+    }
+
+    /// Only a process on this host has one, from its first arena on.
+    pub(super) fn catalogue(&self, process: u32) -> Option<&'static Catalogue> {
+        let offset = self.resident(process).catalogue.load(Ordering::Relaxed).try_into().ok()?;
+        // SAFETY: `open_catalogue` allocated it.
+        Some(unsafe { self.segment.get(Offset(offset)) })
+    }
+
+    /// The caller holds the heap's lock.
+    pub(super) fn open_catalogue(&self) -> Result<&'static Catalogue> {
+        if self.catalogue(self.process).is_none() {
+            let Offset(offset) = self.segment.allocate(size_of::<Catalogue>())?;
+            self.resident(self.process).catalogue.store(offset.get(), Ordering::Relaxed);
+        }
+        Ok(self.catalogue(self.process).expect("it has been stored"))
     }
 
     /// Takes one of the rings that this process may write and one that `reader` may poll.

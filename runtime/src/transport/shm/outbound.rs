@@ -2,12 +2,12 @@
 
 use std::mem::MaybeUninit;
 
-use super::cache::Runway;
 use super::claim::Claim;
 use super::frame::Frame;
 use super::node::{Address, Door, Node};
 use super::parcel::{Class, Contents, Head, Letter, Parcel, Stock};
 use super::ring::{AREA, Ring, Writer};
+use super::runway::Runway;
 use super::segment::Offset;
 use crate::datatype::Buffer;
 use crate::envelope::Envelope;

@@ -8,8 +8,8 @@ use std::mem::MaybeUninit;
 
 use crossbeam_utils::CachePadded;
 
-use super::cache::{prefetch, prefetch_for_writing};
 use super::segment::Shared;
+use crate::prefetch::{prefetch, prefetch_for_writing};
 use crate::sync::{AtomicU32, AtomicU64, Ordering, UnsafeCell};
 
 const SLOTS: u32 = if cfg!(loom) { 2 } else { 256 };

@@ -13,14 +13,14 @@ use rustix::param::page_size;
 use rustix::process::{Resource, getrlimit};
 
 use crate::bootstrap::INQUIRY_PLACE;
-use crate::cuda::FreeRanges;
 use crate::error;
 use crate::error::{Result, fatal};
+pub use crate::prefetch::LINE;
+use crate::ranges::FreeRanges;
 use crate::shortage::explain_memory;
 use crate::sync::{AtomicU64, Directory, Ordering};
 use crate::valgrind;
 
-pub const LINE: usize = 64;
 const PAGE: usize = 4096;
 
 /// The unit of mapping. No allocation crosses one.

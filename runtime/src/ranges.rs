@@ -21,6 +21,10 @@ impl FreeRanges {
         Some(start..start + length)
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = Range<usize>> {
+        self.ends_by_start.iter().map(|(&start, &end)| start..end)
+    }
+
     pub fn longest(&self) -> usize {
         self.lengths_and_starts.last().map_or(0, |&(length, _)| length)
     }

@@ -1,31 +1,6 @@
-//! Hints to the processor's cache. They never fault, and change nothing that a program can see.
+//! Making the next send cheaper while there is nothing to do.
 
-use std::arch::asm;
-
-use super::segment::LINE;
-
-#[inline(always)]
-pub fn prefetch<T>(line: *const T) {
-    // SAFETY: a hint.
-    unsafe {
-        #[cfg(target_arch = "x86_64")]
-        asm!("prefetcht0 [{}]", in(reg) line, options(nostack, readonly, preserves_flags));
-        #[cfg(target_arch = "aarch64")]
-        asm!("prfm pldl1keep, [{}]", in(reg) line, options(nostack, readonly, preserves_flags));
-    }
-}
-
-/// Takes the line from its last reader, so that a store need not wait for that.
-#[inline(always)]
-pub fn prefetch_for_writing<T>(line: *const T) {
-    // SAFETY: a hint.
-    unsafe {
-        #[cfg(target_arch = "x86_64")]
-        asm!("prefetchw [{}]", in(reg) line, options(nostack, readonly, preserves_flags));
-        #[cfg(target_arch = "aarch64")]
-        asm!("prfm pstl1keep, [{}]", in(reg) line, options(nostack, readonly, preserves_flags));
-    }
-}
+use crate::prefetch::{LINE, prefetch_for_writing};
 
 /// The part of a ring's area that the next message will fill, if it is like the last.
 #[derive(Default)]
