@@ -13,6 +13,25 @@ fn run(name: &str) {
     }
 }
 
+/// A compiler that vectorises a reduction's outer loop uses them, at a third of the speed.
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn no_kernel_gathers_or_scatters() {
+    let library = runnel_tests::prefix().join("lib/libmpi.so.12");
+    let is_kernel = |name: &&str| name.contains("combine_with_avx");
+    let symbols = Job::command("nm").args(["--numeric-sort", "--defined-only"]).arg(&library).run();
+    let kernels: Vec<_> = symbols.stdout.lines().filter(is_kernel).collect();
+    assert!(kernels.len() > 50, "{symbols}");
+    let bound = |name, line: &str| format!("--{name}-address=0x{}", &line[..16]);
+    let end = symbols.stdout.lines().skip_while(|line| Some(line) != kernels.last()).nth(1);
+    let bounds = [bound("start", kernels[0]), bound("stop", end.expect("more code follows"))];
+    let code = Job::command("objdump").arg("--disassemble").args(bounds).arg(library).run();
+    assert!(code.stdout.contains("%zmm"), "{}", code.stderr);
+    for word in ["vgather", "vpgather", "vscatter", "vpscatter"] {
+        assert_eq!(code.stdout.lines().find(|line| line.contains(word)), None);
+    }
+}
+
 #[test]
 fn a_sample_passes_on_two_merged_jobs() {
     let tests = [

@@ -4,6 +4,7 @@ use std::mem::MaybeUninit;
 
 use super::number::Operand;
 use super::rule::Rule;
+use crate::prefetch::{LINE, prefetch, prefetch_for_writing};
 
 /// Takes `left`, `right`, `result` and a count. `result` is either of the others, or apart from
 /// both. None need be aligned.
@@ -12,6 +13,9 @@ pub type Kernel = unsafe fn(*const u8, *const u8, *mut u8, usize);
 /// Bytes that are all read before any is written: two of the widest vectors. The compiler can then
 /// use vectors without knowing whether the result replaces an operand.
 const BLOCK: usize = 128;
+
+/// Bytes by which prefetching runs ahead. It stops at the end, past which a wire's writer is busy.
+const LEAD: usize = 16 * LINE;
 
 /// Only this module makes one, and only if the processor has those instructions.
 #[derive(Clone, Copy, Debug)]
@@ -79,6 +83,13 @@ unsafe fn combine<T: Operand, R: Rule<T>>(
     // SAFETY: the caller's, and each lane of a block is written before it is read.
     unsafe {
         while T::FITS_VECTORS && count - first >= lanes {
+            // This also keeps the compiler from vectorising across blocks, with gathers and scatters.
+            let ahead = (first + LEAD / size_of::<T>()).min(count - lanes);
+            for line in (0..BLOCK).step_by(LINE) {
+                prefetch(left.add(ahead).byte_add(line));
+                prefetch(right.add(ahead).byte_add(line));
+                prefetch_for_writing(result.add(ahead).byte_add(line));
+            }
             let block = &mut [MaybeUninit::<T>::uninit(); BLOCK][..lanes];
             for (lane, index) in block.iter_mut().zip(first..) {
                 lane.write(R::combine(T::load(left.add(index)), T::load(right.add(index))));
