@@ -4,6 +4,7 @@
 //! throttled us. Otherwise it is offered, and completes with the receiver's answer. Either waits in
 //! the peer's backlog while the wire is full, and nothing overtakes that backlog.
 
+use std::hint::cold_path;
 use std::num::NonZeroUsize;
 
 use super::Protocol;
@@ -38,17 +39,23 @@ pub enum SendMode {
 }
 
 impl Protocol {
-    /// The small-message path: the peer is a recent one, its ring has room, and nothing is held back.
+    /// The small-message path: the peer is a recent one, its wire has room, and nothing is held back.
     #[inline(always)]
     pub(super) fn try_send_short(&mut self, to: Destination, buffer: &Buffer) -> bool {
         let Some((id, peer)) = self.peers.recent(to.address) else { return false };
         if peer.throttled || !self.stalled.is_empty() || buffer.size() > SHORT {
             return false;
         }
-        if id != PeerId::OWN {
-            return peer.connection.try_send_short(to.envelope, buffer);
+        if id == PeerId::OWN {
+            buffer.bytes().map(|bytes| self.send_to_self(to.envelope, bytes)).is_some()
+        } else if peer.connection.is_networked() {
+            cold_path();
+            buffer
+                .bytes()
+                .is_some_and(|it| self.port.try_send_afar(&peer.connection, to.envelope, it))
+        } else {
+            peer.connection.try_send_short(to.envelope, buffer)
         }
-        buffer.bytes().map(|bytes| self.send_to_self(to.envelope, bytes)).is_some()
     }
 
     /// Sends a standard-mode message if that can be done at once, with no request.

@@ -6,7 +6,7 @@ use super::fabric::LinkId;
 use super::gateway::{Link, Mailbox};
 use super::network::record::Record;
 use super::{
-    Address, BURST, Cookie, FRAGMENT, Header, Offer, Payload, SHORT, Ticket, network, shm,
+    Address, BURST, Bytes, Cookie, FRAGMENT, Header, Offer, Payload, SHORT, Ticket, network, shm,
 };
 use crate::datatype::Buffer;
 use crate::envelope::Envelope;
@@ -135,6 +135,13 @@ impl Port {
             Way::Network(link) => self.network().has_room(*link, payload),
             Way::Gateway(link) => link.has_room(payload),
         }
+    }
+
+    /// The small-message path across the network. Sends nothing if the wire is due for a poll.
+    #[inline(never)]
+    pub fn try_send_afar(&mut self, to: &Connection, envelope: Envelope, bytes: &Bytes) -> bool {
+        let Way::Network(link) = to.way else { return false };
+        !self.awaits_credit() && self.network().try_send_whole(link, envelope, bytes)
     }
 
     /// Sends a whole message, if the connection has room.
