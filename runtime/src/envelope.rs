@@ -106,12 +106,13 @@ impl Envelope {
         Tag(self.source_and_tag as u32)
     }
 
-    /// A hash whose upper bits depend on every field.
+    /// A hash whose lowest `kept` bits are the tag's, and whose upper bits depend on all the rest.
     #[inline]
-    pub fn mixed(self) -> u32 {
+    pub fn mixed(self, kept: u32) -> u32 {
         const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
         let first = self.index_and_context.wrapping_mul(GOLDEN).rotate_left(32);
-        (first.wrapping_add(self.source_and_tag).wrapping_mul(GOLDEN) >> 32) as u32
+        let rest = first.wrapping_add(self.source_and_tag >> kept).wrapping_mul(GOLDEN) >> 32;
+        (rest as u32) >> kept << kept | self.tag().0 & ((1 << kept) - 1)
     }
 
     /// Fills the given fields with ones, which no real source, index or tag is.
