@@ -159,6 +159,10 @@ pub(crate) fn abort_status(code: i32) -> i32 {
 /// Skips the exit handlers, since they may call MPI.
 pub fn exit_now(status: i32) -> ! {
     flush_output();
+    exit_unflushed(status)
+}
+
+pub(crate) fn exit_unflushed(status: i32) -> ! {
     // SAFETY: it takes no pointer and does not return.
     unsafe { libc::_exit(status) }
 }

@@ -17,7 +17,7 @@ use crate::config::{self, Config};
 use crate::datatype::{Buffer, Datatype};
 use crate::envelope::{Rank, Root};
 use crate::error;
-use crate::error::{Call, Result, abort_status, exit_now, flush_output, warn};
+use crate::error::{Call, Result, abort_status, exit_unflushed, flush_output, warn};
 use crate::gpu::{Agents, Setup};
 use crate::reduce::{Operation, Reduction};
 use crate::rma::Service;
@@ -332,6 +332,6 @@ impl Process {
             Some(launcher) => launcher.abort(code),
             None => eprintln!("runnel: the program called MPI_Abort with code {code}"),
         }
-        exit_now(abort_status(code))
+        exit_unflushed(abort_status(code))
     }
 }
