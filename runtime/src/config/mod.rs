@@ -1,5 +1,5 @@
 //! The settings. Each is declared here, once, and is then an environment variable and a control
-//! variable of the tool interface. A test holds `docs/settings.md` to this list.
+//! variable of the tool interface. A test generates the table in `docs/settings.md`.
 
 mod guess;
 mod kind;
@@ -149,8 +149,16 @@ mod tests {
             let default = if default.is_empty() { "none" } else { default };
             format!("| `{name}` | {} | {default} | {description} |\n", setting.expected())
         };
-        let table = format!("---|\n{}\n", SETTINGS.iter().map(row).collect::<String>());
-        let manual = include_str!("../../../docs/settings.md");
-        assert!(manual.contains(&table), "docs/settings.md should have these rows:\n{table}");
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/settings.md");
+        let manual = std::fs::read_to_string(path).unwrap();
+        let (before, rest) = manual.split_once("---|\n").expect("the page has a table");
+        let (_, after) = rest.split_once("\n\n").expect("text follows the table");
+        let rows: String = SETTINGS.iter().map(row).collect();
+        let generated = format!("{before}---|\n{rows}\n{after}");
+        if std::env::var_os("REWRITE").is_some() {
+            std::fs::write(path, &generated).unwrap();
+        }
+        let is_current = std::fs::read_to_string(path).unwrap() == generated;
+        assert!(is_current, "run `REWRITE=yes cargo test -p runnel --lib config`");
     }
 }
