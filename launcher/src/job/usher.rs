@@ -61,6 +61,8 @@ fn attend(words: impl Iterator<Item = OsString>) -> Result<ExitCode> {
     }
     if exit != Exit::SUCCESS {
         say("mpiexec", &message);
+        // Hydra would end every job by itself, but forgets a spawned one's status and may exit with 0.
+        let _ = bootstrap::abort_unless_finalized(exit.status());
     }
     Ok(ExitCode::from(exit.status()))
 }

@@ -32,7 +32,10 @@ mod testimony;
 pub use connection::Connection;
 pub use exit::at_successful_exit;
 pub use family::{Family, UNIVERSE_VARIABLE};
-pub use foreign::{FOREIGN_VARIABLES, USHER_OPTION, USHER_VARIABLE, abort_for_rank, usher_order};
+pub use foreign::{
+    FOREIGN_VARIABLES, USHER_OPTION, USHER_VARIABLE, abort_for_rank, abort_unless_finalized,
+    usher_order,
+};
 pub use hosts::{HostId, Hosts};
 pub use launcher::{CARD_LIMIT, Launcher};
 pub use lifeline::Lifeline;

@@ -12,7 +12,9 @@ mod unknown;
 mod watch;
 
 pub(super) use pmi::Pmi;
-pub use pmi::services::{USHER_OPTION, USHER_VARIABLE, abort_for_rank, usher_order};
+pub use pmi::services::{
+    USHER_OPTION, USHER_VARIABLE, abort_for_rank, abort_unless_finalized, usher_order,
+};
 
 use super::launcher::{Launcher, Protocol};
 use super::{Family, Membership, allow_single_copy};

@@ -15,8 +15,12 @@ pub fn exercise(site: &Site) {
     scene(widest(is_hydra), &["family"]).assert_ok();
     scene(widest(has_names), &["names", "a = 100% name"]).assert_ok();
     scene(site.job_on_both_hosts(), &["refusals"]).assert_ok();
-    scene(site.job(1), &["doomed", "crash"]).assert_failure(&["spawned job", "SIGKILL"]);
+    let crashed = scene(site.job(1), &["doomed", "crash"]);
+    crashed.assert_failure(&["spawned job", "SIGKILL"]);
     if is_hydra {
+        assert_eq!(crashed.status.code(), Some(128 + 9), "{crashed}");
+        // A child that fails after it has finalized ends nobody else.
+        assert_prints(&scene(site.job(1), &["doomed", "late"]), &["ok"]);
         // A job of one rank meets Hydra only on demand, and a shell may run several in turn.
         let twice =
             site.job(1).args(["-usize", "5", "sh", "-c", r#""$0" universe && "$0" names a"#]);

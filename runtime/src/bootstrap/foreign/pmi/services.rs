@@ -143,6 +143,13 @@ pub fn abort_for_rank(status: u8) -> io::Result<()> {
     socket.say(&format!("abort exitcode={status}"), SendFlags::empty())
 }
 
+/// The same for a rank that has. It fails if the rank finalized, since Hydra then hangs up.
+pub fn abort_unless_finalized(status: u8) -> io::Result<()> {
+    await_output();
+    let socket = Socket(inherited_socket()?.try_clone_to_owned()?);
+    socket.say(&format!("abort exitcode={status}"), SendFlags::DONTWAIT)
+}
+
 /// `None` if this process merely inherited the variable from one that was spawned.
 pub(in crate::bootstrap) fn ask_usher() -> Option<Parent> {
     match Connection::open(env::var_os(USHER_VARIABLE)?.as_bytes()).ok()?.await_reply() {
