@@ -2,7 +2,7 @@
 
 use super::foreign::Pmi;
 use crate::error;
-use crate::error::{Result, exit_now, flush_output};
+use crate::error::{Result, exit_unflushed, flush_output};
 use crate::hang::Testimony;
 use std::sync::Arc;
 use std::{fmt, io};
@@ -113,6 +113,6 @@ impl Launcher {
     pub fn fail(&self) -> ! {
         flush_output();
         self.0.failed();
-        exit_now(1)
+        exit_unflushed(1)
     }
 }

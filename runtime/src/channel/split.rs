@@ -58,15 +58,16 @@ impl Protocol {
         let (node, receiver, bytes) = (self.port.node(), connection.address(), &bytes[..size]);
         let view = node.view(receiver, target.get(), size);
         // Valgrind would report the padding in the program's data.
-        let kernel = || node.reachable(receiver).filter(|_| !valgrind::is_running());
-        if (view.is_some() || kernel().is_some()) && self.port.take_front(ticket) {
+        let needs_kernel = view.is_none() && !valgrind::is_running();
+        let kernel = needs_kernel.then(|| node.reachable(receiver)).flatten();
+        if (view.is_some() || kernel.is_some()) && self.port.take_front(ticket) {
             let is_written = match view {
                 Some(view) => {
                     // SAFETY: the receiver has lent so many bytes there, until it is told.
                     unsafe { view.as_ptr().copy_from(bytes.as_ptr().cast(), size) };
                     true
                 }
-                None => kernel().is_some_and(|it| it.write(target.get(), bytes)),
+                None => kernel.is_some_and(|it| it.write(target.get(), bytes)),
             };
             self.meters.single_copy_writes.add(is_written.into());
             self.port.notify(connection, Header::Placed { send: id.into(), is_written });

@@ -39,11 +39,14 @@ fn among(size: u32, plan: &mut Builder, operands: &Operands) -> Result<()> {
     }
 
     // Below the top, a node's result replaces the operand of its last rank.
-    slots[plan.rank as usize] = if size > 2 { plan.scratch_like(&own)? } else { own };
+    slots[plan.rank as usize] = if size > 2 {
+        let copy = plan.scratch_like(&own)?;
+        plan.copy(own, copy);
+        copy
+    } else {
+        own
+    };
     let slot = |rank: u32| slots[rank as usize];
-    if size > 2 {
-        plan.copy(own, slot(plan.rank));
-    }
     let tree = Tree::of(size, plan.rank, 0);
     let last_before = |leaf| slot(tree.first_rank(leaf) - 1);
     let (left, right) = (last_before(tree.leaves / 2), last_before(tree.leaves));

@@ -144,9 +144,8 @@ pub struct Subtree {
 impl Subtree {
     /// One rank, of `size`.
     pub fn of(rank: u32, size: u32) -> Self {
-        let leaves = 1 << size.ilog2();
-        let pairs = size - leaves;
-        let leaf = leaves + leaf_of(rank, pairs);
+        let Tree { leaves, leaf, pairs, .. } = Tree::of(size, rank, 0);
+        let leaf = leaves + leaf;
         let node = if rank < 2 * pairs { 2 * leaf + rank % 2 } else { leaf };
         Self { node, first: rank, end: rank + 1 }
     }

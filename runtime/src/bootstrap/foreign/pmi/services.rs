@@ -137,10 +137,9 @@ pub fn usher_order(mut words: impl Iterator<Item = OsString>) -> io::Result<Orde
 
 /// Has Hydra end every job, on behalf of a rank that never talked to it.
 pub fn abort_for_rank(status: u8) -> io::Result<()> {
-    await_output();
     let socket = Socket(inherited_socket()?.try_clone_to_owned()?);
     socket.ask("init pmi_version=1 pmi_subversion=1", "response_to_init")?;
-    socket.say(&format!("abort exitcode={status}"), SendFlags::empty())
+    abort_unless_finalized(status)
 }
 
 /// The same for a rank that has. It fails if the rank finalized, since Hydra then hangs up.
