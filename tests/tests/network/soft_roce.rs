@@ -53,6 +53,10 @@ const SAMPLE: &[&str] = &[
 /// A flood of small messages, which takes over a minute through UCX in the guest.
 const FLOOD: &str = "a_rank_that_only_sends_gets_its_backlog_out";
 
+/// They fail if each of UCX's workers pins as much memory as it would by itself.
+const FRUGAL: &[&str] =
+    &["a_flood_is_throttled_and_a_later_message_matches", "many_streams_take_turns_to_send_to_one"];
+
 /// Too much for an emulated machine, even when all are asked for.
 const TOO_LARGE: &str = "a_scattered_message_over_2_gib_is_never_packed_whole";
 
@@ -72,7 +76,7 @@ fn through_ucx() {
         ("UCX_NET_DEVICES", "rxe0:1"),
         ("UCX_IB_GID_INDEX", "0"),
     ];
-    run(&settings, SAMPLE, &["multiplex"]);
+    run(&settings, &[SAMPLE, FRUGAL].concat(), &["multiplex"]);
 }
 
 fn chosen(names: &[&str], whole_files: &[&str]) -> Vec<&'static Declaration> {

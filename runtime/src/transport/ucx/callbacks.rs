@@ -7,7 +7,9 @@ use std::ffi::c_void;
 use std::ptr::NonNull;
 use std::{mem, slice};
 
+use super::joined;
 use super::sys::{self, Handle, Status};
+use crate::branch::aside;
 use crate::transport::Bytes;
 use crate::transport::fabric::{Event, Token};
 
@@ -60,6 +62,17 @@ impl Mailbox {
         result
     }
 
+    #[inline(always)]
+    fn deliver(&self, head: &[u8], body: &Bytes) {
+        match self.listener.get() {
+            // SAFETY: `listening` holds its borrow, and a listener cannot call its wire.
+            Some(mut listener) => (unsafe { listener.as_mut() })(Event::Packet { head, body }),
+            None => {
+                aside(move || self.post(Notice::Packet { head: head.into(), body: body.into() }))
+            }
+        }
+    }
+
     pub fn post(&self, notice: Notice) {
         self.notices.borrow_mut().push_back(notice);
     }
@@ -108,11 +121,28 @@ pub unsafe extern "C" fn arrived(
         return sys::UCS_INPROGRESS;
     }
     // SAFETY: an eager message comes whole.
-    let body = unsafe { bytes(data, length) };
-    match mailbox.listener.get() {
-        // SAFETY: `listening` holds its borrow, and a listener cannot call its wire.
-        Some(mut listener) => (unsafe { listener.as_mut() })(Event::Packet { head, body }),
-        None => mailbox.post(Notice::Packet { head: head.into(), body: body.into() }),
+    mailbox.deliver(head, unsafe { bytes(data, length) });
+    sys::UCS_OK
+}
+
+/// Serves [joined](super::joined) packets.
+///
+/// # Safety
+/// As for [`arrived`].
+pub unsafe extern "C" fn arrived_joined(
+    argument: *mut c_void,
+    _header: *const c_void,
+    _header_length: usize,
+    data: *mut c_void,
+    length: usize,
+    parameters: *const sys::ucp_am_recv_param_t,
+) -> Status {
+    // SAFETY: UCX passes the registered argument, and an eager message comes whole.
+    unsafe {
+        if (*parameters).recv_attr & sys::UCP_AM_RECV_ATTR_FLAG_RNDV == 0 {
+            let (head, body) = joined::split(bytes(data, length));
+            mailbox(argument).deliver(head, body);
+        }
     }
     sys::UCS_OK
 }

@@ -3,9 +3,9 @@
 use std::ffi::{CStr, CString};
 use std::ptr;
 
-use super::library::any_is_set;
-use super::log;
+use super::library::{any_is_set, is_set_for_any_transport};
 use super::sys::{self, Api, Handle};
+use super::{joined, log};
 use crate::error;
 use crate::error::Result;
 
@@ -34,9 +34,25 @@ const TCP_DEFAULTS: [&[(&str, &str)]; 2] = [
     &[("CONN_NB", "y")],
 ];
 
+/// Defaults for InfiniBand and RoCE, where UCX's own pin about 50 MiB for each worker. Each entry
+/// is a setting, a transport's prefix and a value.
+const VERBS_DEFAULTS: [(&str, &str, &str); 6] = [
+    // As many as one peer's flow control lets it send.
+    ("RX_QUEUE_LEN", "RC", "512"),
+    // Datagrams only set connections up.
+    ("RX_QUEUE_LEN", "UD", "256"),
+    // A pool that grows by 1 MiB or more is rounded up to huge pages.
+    ("RX_BUFS_GROW", "RC", "64"),
+    ("RX_BUFS_GROW", "UD", "64"),
+    ("TX_BUFS_GROW", "RC", "64"),
+    ("TX_BUFS_GROW", "UD", "64"),
+];
+
 pub struct Context {
     pub api: &'static Api,
     pub handle: Handle,
+    /// The datatype for short packets, if they can only go by TCP.
+    pub joined: Option<sys::Datatype>,
 }
 
 // SAFETY: it is made with `mt_workers_shared`, so UCX locks what its workers share.
@@ -60,7 +76,13 @@ impl Context {
         match unsafe {
             (api.ucp_init_version)(major, minor, &parameters, config.handle, &mut handle)
         } {
-            sys::UCS_OK => Ok(Self { api, handle }),
+            sys::UCS_OK => {
+                // SAFETY: the context is live.
+                let report =
+                    printed(|stream| unsafe { (api.ucp_context_print_info)(handle, stream) });
+                let joined = has_only_tcp(&report).then(|| joined::datatype(api)).flatten();
+                Ok(Self { api, handle, joined })
+            }
             sys::UCS_ERR_NO_DEVICE => {
                 Err(error!(Other, "UCX has no usable device. {DEVICE_ADVICE}"))
             }
@@ -72,7 +94,37 @@ impl Context {
 impl Drop for Context {
     fn drop(&mut self) {
         // SAFETY: each worker holds its context, so none is left.
-        log::muted(|| unsafe { (self.api.ucp_cleanup)(self.handle) });
+        log::muted(|| unsafe {
+            self.joined.into_iter().for_each(|datatype| (self.api.ucp_dt_destroy)(datatype));
+            (self.api.ucp_cleanup)(self.handle);
+        });
+    }
+}
+
+/// Of a context's report, in which each resource's line ends with `transport/device`. UCX lists
+/// its GPU transports there too, but those carry no packet.
+fn has_only_tcp(report: &str) -> bool {
+    let resources = report.lines().filter(|line| line.contains(" resource "));
+    let transports = resources.filter_map(|line| line.rsplit(' ').next()?.split('/').next());
+    let is_for_packets =
+        |name: &&str| !["self", "cuda", "gdr", "rocm"].iter().any(|it| name.starts_with(it));
+    transports.filter(is_for_packets).map(|name| name == "tcp").min().unwrap_or(false)
+}
+
+/// UCX tells most of what it knows only by printing it.
+fn printed(print: impl FnOnce(*mut libc::FILE)) -> String {
+    let (mut text, mut length) = (ptr::null_mut(), 0);
+    // SAFETY: closing the stream leaves a terminated string, which is ours to free.
+    unsafe {
+        let stream = libc::open_memstream(&raw mut text, &raw mut length);
+        if stream.is_null() {
+            return String::new();
+        }
+        print(stream);
+        libc::fclose(stream);
+        let copy = CStr::from_ptr(text).to_string_lossy().into_owned();
+        libc::free(text.cast());
+        copy
     }
 }
 
@@ -112,6 +164,11 @@ impl Config {
                 self.set(&format!("TCP_{name}"), value);
             }
         }
+        for (name, transport, value) in VERBS_DEFAULTS {
+            if !is_set_for_any_transport(name) {
+                self.set(&format!("{transport}_{name}"), value);
+            }
+        }
     }
 
     /// A version that does not know the setting does without it.
@@ -123,22 +180,10 @@ impl Config {
         });
     }
 
-    /// Printing is the only way to read a setting.
     fn text(&self) -> String {
-        let (mut text, mut length) = (ptr::null_mut(), 0);
-        // SAFETY: closing the stream leaves a terminated string, which is ours to free.
-        unsafe {
-            let stream = libc::open_memstream(&raw mut text, &raw mut length);
-            if stream.is_null() {
-                return String::new();
-            }
-            let print = self.api.ucp_config_print;
-            print(self.handle, stream, c"".as_ptr(), sys::UCS_CONFIG_PRINT_CONFIG);
-            libc::fclose(stream);
-            let copy = CStr::from_ptr(text).to_string_lossy().into_owned();
-            libc::free(text.cast());
-            copy
-        }
+        let (print, flags) = (self.api.ucp_config_print, sys::UCS_CONFIG_PRINT_CONFIG);
+        // SAFETY: the configuration is live.
+        printed(|stream| unsafe { print(self.handle, stream, c"".as_ptr(), flags) })
     }
 }
 
@@ -146,5 +191,21 @@ impl Drop for Config {
     fn drop(&mut self) {
         // SAFETY: a context keeps its own copy.
         unsafe { (self.api.ucp_config_release)(self.handle) };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::has_only_tcp;
+
+    #[test]
+    fn packets_are_joined_only_where_nothing_but_tcp_could_carry_them() {
+        let has_only_tcp = |resources: &[&str]| {
+            let line = |name| format!("#      resource 0  :  md 0  dev 0  flags -- {name}\n");
+            has_only_tcp(&resources.iter().map(line).collect::<String>())
+        };
+        assert!(has_only_tcp(&["self/memory0", "tcp/eth0", "tcp/lo", "cuda_copy/cuda"]));
+        assert!(!has_only_tcp(&["tcp/lo", "rc_verbs/mlx5_0:1"]));
+        assert!(!has_only_tcp(&["self/memory0"]) && !has_only_tcp(&[]));
     }
 }

@@ -2,6 +2,7 @@
 
 mod callbacks;
 mod context;
+mod joined;
 mod library;
 mod log;
 mod signals;

@@ -10,6 +10,7 @@ pub const API_VERSION: (c_uint, c_uint) = (1, 13);
 /// A configuration, context, worker, endpoint, request or descriptor: only UCX looks inside.
 pub type Handle = *mut c_void;
 pub type Status = i8;
+pub type Datatype = u64;
 /// Null for success, a negative [`Status`] for failure, or else a request that is under way.
 pub type StatusPointer = *mut c_void;
 /// A `va_list`, which every 64-bit Linux passes as one pointer.
@@ -108,6 +109,7 @@ constants! {
     UCP_EP_CLOSE_FLAG_FORCE: u32 = 1 << 0;
     UCP_OP_ATTR_FIELD_CALLBACK: u32 = 1 << 1;
     UCP_OP_ATTR_FIELD_USER_DATA: u32 = 1 << 2;
+    UCP_OP_ATTR_FIELD_DATATYPE: u32 = 1 << 3;
     UCP_OP_ATTR_FIELD_FLAGS: u32 = 1 << 4;
     UCP_OP_ATTR_FIELD_MEMORY_TYPE: u32 = 1 << 6;
     UCP_OP_ATTR_FLAG_FORCE_IMM_CMPL: u32 = 1 << 18;
@@ -160,7 +162,7 @@ structures! {
         request: Handle,
         // A `SendCallback` or a `ReceiveCallback`.
         cb: *const c_void,
-        datatype: u64,
+        datatype: Datatype,
         user_data: *mut c_void,
         reply_buffer: *mut c_void,
         memory_type: c_uint,
@@ -173,6 +175,14 @@ structures! {
         arg: *mut c_void,
     }
     ucp_am_recv_param_t { recv_attr: u64 }
+    ucp_generic_dt_ops_t {
+        start_pack: Option<extern "C" fn(*mut c_void, *const c_void, usize) -> *mut c_void>,
+        start_unpack: *const c_void,
+        packed_size: Option<unsafe extern "C" fn(*mut c_void) -> usize>,
+        pack: Option<unsafe extern "C" fn(*mut c_void, usize, *mut c_void, usize) -> usize>,
+        unpack: *const c_void,
+        finish: Option<extern "C" fn(*mut c_void)>,
+    }
 }
 
 functions! {
@@ -185,6 +195,9 @@ functions! {
     ucp_config_release(Handle);
     ucp_init_version(c_uint, c_uint, &ucp_params_t, Handle, &mut Handle) -> Status;
     ucp_cleanup(Handle);
+    ucp_context_print_info(Handle, *mut libc::FILE);
+    ucp_dt_create_generic(&ucp_generic_dt_ops_t, *mut c_void, &mut Datatype) -> Status;
+    ucp_dt_destroy(Datatype);
     ucp_worker_create(Handle, &ucp_worker_params_t, &mut Handle) -> Status;
     ucp_worker_destroy(Handle);
     ucp_worker_query(Handle, &mut ucp_worker_attr_t) -> Status;

@@ -9,9 +9,11 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::callbacks::{Listener, Notice};
 use super::context::Context;
+use super::joined::{self, Joined};
 use super::log;
 use super::sys::{self, Handle, Status, StatusPointer};
 use super::worker::{Endpoint, Worker};
+use crate::branch::aside;
 use crate::error;
 use crate::error::Result;
 use crate::transport::Bytes;
@@ -33,6 +35,8 @@ pub struct UcxWire {
     outcomes: Vec<Outcome>,
     /// The memory of the last copy, for the next one.
     spare: Copies,
+    /// If short packets are joined: their datatype, and room for the next one.
+    joining: Option<(sys::Datatype, Box<Joined>)>,
 }
 
 // SAFETY: a serialized worker may be used from any thread, and all that points into it, the
@@ -51,6 +55,7 @@ struct Operation {
 struct Copies {
     header: Vec<u8>,
     body: Vec<mem::MaybeUninit<u8>>,
+    _joined: Option<Box<Joined>>,
 }
 
 struct Expected {
@@ -79,6 +84,7 @@ impl UcxWire {
             next_token: RandomState::new().hash_one(()),
             outcomes: Vec::new(),
             spare: Copies::default(),
+            joining: context.joined.map(|datatype| (datatype, Joined::empty())),
         })
     }
 
@@ -216,7 +222,19 @@ impl Wire for UcxWire {
     }
 
     fn send(&mut self, link: LinkId, head: &Head, body: &Bytes) {
-        self.send_packet(link, head, body);
+        let (Some((datatype, joined)), Some(endpoint), ..=joined::LONGEST_BODY) =
+            (&mut self.joining, self.links[link.0 as usize], body.len())
+        else {
+            return self.send_packet(link, head, body);
+        };
+        joined.set(head, body);
+        // SAFETY: the operation keeps the packet, unless the send is over.
+        let started = unsafe { self.worker.send_joined(endpoint, joined, *datatype) };
+        if !started.is_null() {
+            let _joined = Some(mem::replace(joined, Joined::empty()));
+            let copies = Copies { _joined, ..Copies::default() };
+            aside(move || self.follow(started, Operation { link, outcome: None, copies }));
+        }
     }
 
     unsafe fn expect(&mut self, link: LinkId, transfer: TransferId, into: Region) -> Option<Token> {

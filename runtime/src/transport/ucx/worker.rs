@@ -9,6 +9,7 @@ use rustix::event::{EventfdFlags, eventfd};
 
 use super::callbacks::{self, Listener, Mailbox};
 use super::context::{Context, DEVICE_ADVICE};
+use super::joined::Joined;
 use super::log;
 use super::sys::{self, Api, Handle, StatusPointer};
 use crate::error;
@@ -17,8 +18,9 @@ use crate::sync::without_signals;
 use crate::transport::Bytes;
 use crate::transport::fabric::Region;
 
-/// The number of the only active message.
+/// The numbers of the active messages: one with a header and data, and a [`Joined`] one.
 const MESSAGE: u32 = 0;
+const JOINED: u32 = 1;
 
 /// Enough for a worker on many devices, and for the connections that are coming in meanwhile.
 const SPARE_DESCRIPTORS: usize = 64;
@@ -64,19 +66,25 @@ impl Worker {
             mailbox: Rc::default(),
             _context: context.clone(),
         };
-        let handler = sys::ucp_am_handler_param_t {
+        let handler = |id, callback| sys::ucp_am_handler_param_t {
             field_mask: sys::UCP_AM_HANDLER_PARAM_FIELD_ID
                 | sys::UCP_AM_HANDLER_PARAM_FIELD_FLAGS
                 | sys::UCP_AM_HANDLER_PARAM_FIELD_CB
                 | sys::UCP_AM_HANDLER_PARAM_FIELD_ARG,
-            id: MESSAGE,
+            id,
             flags: sys::UCP_AM_FLAG_WHOLE_MSG,
-            cb: Some(callbacks::arrived),
+            cb: Some(callback),
             arg: worker.mailbox.as_argument(),
         };
+        let handlers = [
+            handler(MESSAGE, callbacks::arrived as sys::MessageCallback),
+            handler(JOINED, callbacks::arrived_joined),
+        ];
         // SAFETY: the worker is live, and its mailbox outlives it.
         unsafe {
-            check((api.ucp_worker_set_am_recv_handler)(handle, &handler))?;
+            for handler in &handlers {
+                check((api.ucp_worker_set_am_recv_handler)(handle, handler))?;
+            }
             check((api.ucp_worker_get_efd)(handle, &mut worker.descriptor))?;
         }
         Ok(worker)
@@ -148,6 +156,24 @@ impl Worker {
         let parameters = self.parameters(sys::UCP_AM_SEND_FLAG_EAGER);
         // SAFETY: the caller's promise.
         unsafe { self.send_message(endpoint, head, body, &parameters) }
+    }
+
+    /// # Safety
+    /// The datatype is the context's, and the packet stays as it is until the send is over, or the
+    /// worker is dropped.
+    #[inline(always)]
+    pub unsafe fn send_joined(
+        &mut self,
+        Endpoint(endpoint): Endpoint,
+        packet: &Joined,
+        datatype: sys::Datatype,
+    ) -> StatusPointer {
+        let mut parameters = self.parameters(sys::UCP_AM_SEND_FLAG_EAGER);
+        parameters.op_attr_mask |= sys::UCP_OP_ATTR_FIELD_DATATYPE;
+        parameters.datatype = datatype;
+        let (send, packet) = (self.api.ucp_am_send_nbx, ptr::from_ref(packet).cast());
+        // SAFETY: the endpoint is live, and the caller vouches for the rest.
+        log::muted(|| unsafe { send(endpoint, JOINED, ptr::null(), 0, packet, 1, &parameters) })
     }
 
     /// # Safety
