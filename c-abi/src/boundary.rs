@@ -11,6 +11,7 @@ use runnel::error::{Call, Error};
 
 use crate::abi::MPI_SUCCESS;
 use crate::errors::{self, Failure, Route};
+use crate::shortcut::Outcome;
 use crate::{lifecycle, tool};
 
 /// Runs a call that returns an error code.
@@ -26,15 +27,25 @@ pub fn run(
     }
 }
 
-/// Returns whether the shortcut has made the call.
+/// `None` unless the shortcut has made the call.
 #[inline(always)]
-pub fn take_shortcut(call: &'static Call, shortcut: impl FnOnce() -> Option<()>) -> bool {
-    if lifecycle::is_running_unobserved() && contain_panic(call, shortcut).is_some() {
-        return true;
+pub fn take_shortcut(call: &'static Call, shortcut: impl FnOnce() -> Outcome) -> Outcome {
+    if lifecycle::is_running_unobserved()
+        && let Some(outcome) = contain_panic(call, shortcut)
+    {
+        return Some(outcome);
     }
     // Or the compiler would take the end of so many tests to be the rare case.
     cold_path();
-    false
+    None
+}
+
+/// Reads an argument again after a shortcut has declined. The compiler must keep it in memory until
+/// then, and so leaves the registers to the shortcut.
+#[inline(always)]
+pub fn recall<T: Copy>(argument: &T) -> T {
+    // SAFETY: it is a reference.
+    unsafe { std::ptr::read_volatile(argument) }
 }
 
 /// Runs a call that returns a value. It has no way to return an error, so an error ends the job.

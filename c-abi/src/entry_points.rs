@@ -24,7 +24,7 @@ use runnel::error::Call;
 
 use crate::abi::*;
 use crate::arguments::{self, Argument};
-use crate::boundary::{refuse, run, run_for_value, run_tool, take_shortcut, unsupported};
+use crate::boundary::{recall, refuse, run, run_for_value, run_tool, take_shortcut, unsupported};
 use crate::errors::Route;
 use crate::observe::{Entry, Meaning, Verdict, intercept};
 use crate::{calls, lifecycle, shortcut};

@@ -6,3 +6,13 @@
 pub fn aside<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
+
+/// For `?` in a shortcut, whose code should run straight through.
+#[inline(always)]
+pub fn usually(condition: bool) -> Option<()> {
+    if !condition {
+        std::hint::cold_path();
+        return None;
+    }
+    Some(())
+}

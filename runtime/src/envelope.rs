@@ -131,6 +131,7 @@ impl Envelope {
 pub struct Wildcards(u8);
 
 impl Wildcards {
+    pub const NONE: Self = Self(0);
     pub const COMBINATIONS: usize = 8;
 
     const MASKS: [Envelope; Self::COMBINATIONS] = {

@@ -22,6 +22,7 @@ const FILES: &[&str] = &[
     "duplicates",
     "error_handlers",
     "flow",
+    "meetings",
     "matching",
     "neighborhoods",
     "null_and_self",

@@ -161,6 +161,37 @@ COMMUNICATION_TEST(completing_all, RANKS(1, 2, 3), ANY_LEVEL) {
     }
 }
 
+/* A wait for all passes over runs of like handles, so the odd one stands at each place in turn. */
+COMMUNICATION_TEST(all_notices_the_odd_handle_in_any_run, RANKS(1), ANY_LEVEL) {
+    enum { RUN = 75 };
+    return_errors(comm);
+    for (int odd = 0; odd < 3 * RUN; odd++) {
+        describe("place %d", odd);
+        MPI_Request requests[3 * RUN], before[3 * RUN], stale;
+        int sent[RUN], received[RUN];
+        MPI_Irecv(received, 1, MPI_INT, 0, 0, comm, &stale);
+        MPI_Send(&odd, 1, MPI_INT, 0, 0, comm);
+        MPI_Wait(&(MPI_Request){stale}, MPI_STATUS_IGNORE);
+        for (int i = 0; i < RUN; i++) {
+            sent[i] = odd + i;
+            MPI_Irecv(&received[i], 1, MPI_INT, 0, i, comm, &requests[i]);
+            MPI_Isend(&sent[i], 1, MPI_INT, 0, i, comm, &requests[RUN + i]);
+            requests[2 * RUN + i] = MPI_REQUEST_NULL;
+        }
+        MPI_Request proper = requests[odd];
+        requests[odd] = stale;
+        memcpy(before, requests, sizeof before);
+        int code = MPI_Waitall(3 * RUN, requests, MPI_STATUSES_IGNORE);
+        CHECK_ERROR(code, MPI_ERR_REQUEST, "MPI_Waitall");
+        CHECK(!memcmp(before, requests, sizeof before));
+
+        requests[odd] = proper;
+        CHECK_EQUAL(MPI_Waitall(3 * RUN, requests, MPI_STATUSES_IGNORE), MPI_SUCCESS);
+        for (int i = 0; i < 3 * RUN; i++) CHECK_EQUAL(requests[i], MPI_REQUEST_NULL);
+        CHECK(!memcmp(received, sent, sizeof sent));
+    }
+}
+
 COMMUNICATION_TEST(polls_report_that_nothing_is_complete, RANKS(1, 2), ANY_LEVEL) {
     for (Family family = TEST; family < FAMILIES; family++) {
         Set set = start_set(family, COUNT, comm);

@@ -72,6 +72,15 @@ COMMUNICATION_TEST(nothing_overtakes_a_backlog, RANKS(1, 2, 3), ANY_LEVEL) {
     finish_send(last);
 }
 
+/* Each receive finds its channel idle, and between them they take more than any wire holds. */
+COMMUNICATION_TEST(a_long_rally_never_runs_out_of_room, RANKS(2), ANY_LEVEL) {
+    enum { STROKES = 200, SIZE = 16 * KIB };
+    for (int stroke = 0; stroke < STROKES; stroke++) {
+        if (stroke % 2 == rank) send_message(next, stroke, SIZE, comm);
+        else receive_message(previous, stroke, SIZE, comm);
+    }
+}
+
 /* ---- More busy senders than a channel has rings for ---- */
 
 enum { SENDERS = 48, ROUNDS = 150, ROOM = 70000 };

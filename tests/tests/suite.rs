@@ -86,6 +86,7 @@ const NOT_UNDER_THE_CHECK: &[&str] = &[
     // The standard forbids what they do, and the check says so.
     "a_collective_reports_a_block_that_is_too_long",
     "a_nonblocking_collective_matches_a_blocking_one",
+    "a_tiny_allreduce_reports_an_operand_that_is_too_long",
     // The check takes locks, and makes every message an unexpected one.
     "point_01_small_messages_need_no_atomic_operation",
     "point_01_small_messages_keep_to_a_budget_of_instructions",

@@ -107,6 +107,23 @@ impl<const OWNED: bool> Requests<'_, OWNED> {
         // SAFETY: the array may be read.
         unsafe { self.handles.at(index).read() }
     }
+
+    /// Where the run of equal handles that begins at `index` ends.
+    #[inline(always)]
+    pub fn end_of_run(&self, index: usize) -> usize {
+        const STRIDE: usize = 8;
+        let (handle, mut end) = (self.handle(index), index + 1);
+        // Without an early exit, a stride is compared in vectors.
+        let repeats =
+            |start| (start..start + STRIDE).fold(true, |all, at| all & (self.handle(at) == handle));
+        while end < self.count() && self.handle(end) == handle {
+            end += 1;
+            while self.count().saturating_sub(end) >= STRIDE && repeats(end) {
+                end += STRIDE;
+            }
+        }
+        end
+    }
 }
 
 #[inline(always)]

@@ -36,12 +36,13 @@ pub fn handle(request: Request) -> MPI_Request {
 /// A request or a matched message, by the bits of its handle.
 #[inline(always)]
 pub fn created(bits: u32) -> Option<(Request, Phase)> {
-    lifecycle::engine().request(engine_handle(bits)?)
+    lifecycle::engine().request(engine_handle(bits))
 }
 
+/// Bits that were not created give a handle that is too great to name anything.
 #[inline(always)]
-pub fn engine_handle(bits: u32) -> Option<Handle> {
-    bits.checked_sub(CREATED).map(Handle)
+pub fn engine_handle(bits: u32) -> Handle {
+    Handle(bits.wrapping_sub(CREATED))
 }
 
 #[inline(always)]

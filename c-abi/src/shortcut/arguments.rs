@@ -6,24 +6,29 @@
 
 use std::ffi::{c_int, c_void};
 use std::hint::cold_path;
+use std::sync::OnceLock;
 
+use runnel::branch::usually;
 use runnel::cuda;
 use runnel::datatype::{Buffer, Datatype};
 use runnel::envelope::{Rank, StreamIndex, Tag};
+use runnel::reduce::{Operation, Reduction};
 
-use crate::abi::{MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_Comm, MPI_Datatype, MPI_IN_PLACE};
+use crate::abi::{MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_Comm, MPI_Datatype, MPI_IN_PLACE, MPI_Op};
 pub use crate::arguments::envelope::peer as destination;
 use crate::arguments::object::Comm;
 use crate::arguments::pointer::Out;
 use crate::objects::communicator::COMMUNICATORS;
-use crate::objects::datatype::dense_size;
+use crate::objects::datatype::{self, dense_size};
+use crate::objects::operation;
 
 /// One whose calls are not enqueued. It may be incomplete.
 #[inline(always)]
 pub unsafe fn comm<'call>(handle: MPI_Comm) -> Option<Comm<'call>> {
     // SAFETY: the caller's promise.
     let object = unsafe { COMMUNICATORS.get_if_early(handle) }?;
-    object.implicit_queue(StreamIndex::FIRST).is_none().then_some(Comm { handle, object })
+    usually(object.implicit_queue(StreamIndex::FIRST).is_none())?;
+    Some(Comm { handle, object })
 }
 
 #[inline(always)]
@@ -48,11 +53,50 @@ pub unsafe fn receive_buffer(
         cold_path();
         (size == 0).then_some(())?;
     }
-    if cuda::may_be_loaded() {
-        return None;
-    }
+    usually(!cuda::may_be_loaded())?;
     // SAFETY: the standard has the program leave the buffer alone until the operation is complete.
     Some(unsafe { Buffer::on_host(base.cast(), size, Datatype::BYTE) })
+}
+
+pub struct Reducing {
+    pub own: Buffer,
+    pub result: Buffer,
+    pub reduction: &'static Reduction,
+}
+
+/// Predefined operations, on buffers like those above.
+#[inline(always)]
+pub unsafe fn reduction(
+    send: *const c_void,
+    receive: *mut c_void,
+    count: impl Into<i64> + Copy,
+    datatype: MPI_Datatype,
+    op: MPI_Op,
+) -> Option<Reducing> {
+    usually(send != receive)?;
+    let send = if send == MPI_IN_PLACE { receive } else { send };
+    // SAFETY: the caller's promise.
+    let (own, result) =
+        unsafe { (send_buffer(send, count, datatype)?, receive_buffer(receive, count, datatype)?) };
+    Some(Reducing {
+        own,
+        result,
+        reduction: known_reduction(operation::predefined(op)?, datatype)?,
+    })
+}
+
+/// Choosing a kernel takes as long as the rest of a short reduction, so each choice is kept.
+/// The datatype has a [`dense_size`], and so a lowest byte of its own.
+#[inline(always)]
+fn known_reduction(operation: Operation, handle: MPI_Datatype) -> Option<&'static Reduction> {
+    type Row = [OnceLock<Option<Reduction>>; Operation::COUNT];
+    static ROWS: [OnceLock<Box<Row>>; 256] = [const { OnceLock::new() }; _];
+    let row = ROWS[usize::from(handle.bits() as u8)].get_or_init(Box::default);
+    let choose = move || {
+        let datatype = datatype::predefined(handle).filter(|it| operation.is_defined_for(it))?;
+        Reduction::new(operation, datatype).ok()
+    };
+    row[operation as usize].get_or_init(choose).as_ref()
 }
 
 /// The inner `None` is `MPI_ANY_SOURCE`.
@@ -73,7 +117,11 @@ pub fn send_tag(tag: c_int) -> Option<Tag> {
 /// The inner `None` is `MPI_ANY_TAG`.
 #[inline(always)]
 pub fn receive_tag(tag: c_int) -> Option<Option<Tag>> {
-    send_tag(tag).map(Some).or((tag == MPI_ANY_TAG).then_some(None))
+    if tag < 0 {
+        cold_path();
+        (tag == MPI_ANY_TAG).then_some(())?;
+    }
+    Some(send_tag(tag))
 }
 
 #[inline(always)]

@@ -1,27 +1,29 @@
-//! The common case of the calls that a message rate depends on, tried before the call itself.
+//! The common case of the calls that message rates and latencies depend on, tried before the call.
 //!
 //! A shortcut does the whole call, or nothing: `None` sends the call the ordinary way, which alone
-//! reports errors. With no way to fail or wait, a shortcut keeps its values in registers.
+//! reports bad arguments. With so little that can happen, a shortcut keeps its values in registers.
 
 pub mod arguments;
 
+use arguments::Reducing;
+use runnel::branch::usually;
 use runnel::comm::Source;
 use runnel::datatype::Buffer;
 use runnel::envelope::{Rank, StreamIndex, Tag};
-use runnel::error::Call;
+use runnel::error::{Call, Result};
 
 use crate::abi::MPI_Request;
 use crate::arguments::object::Comm;
 use crate::arguments::pointer::Out;
 use crate::objects::request::{self, SENT};
 
+/// `None` if nothing has been done. Only a collective can fail, when its members disagree.
+pub type Outcome = Option<Result<()>>;
+
 #[inline(always)]
-pub fn send(call: &'static Call, buffer: Buffer, rank: Rank, tag: Tag, comm: Comm) -> Option<()> {
-    comm.station(StreamIndex::FIRST).try_send_short(
-        call,
-        comm.first_destination(rank, tag)?,
-        buffer,
-    )
+pub fn send(call: &'static Call, buffer: Buffer, rank: Rank, tag: Tag, comm: Comm) -> Outcome {
+    let to = comm.first_destination(rank, tag)?;
+    comm.station(StreamIndex::FIRST).try_send_short(call, to, buffer).map(Ok)
 }
 
 #[inline(always)]
@@ -32,8 +34,8 @@ pub fn isend(
     tag: Tag,
     comm: Comm,
     request: Out<MPI_Request>,
-) -> Option<()> {
-    send(call, buffer, rank, tag, comm).map(|()| request.set(SENT))
+) -> Outcome {
+    send(call, buffer, rank, tag, comm).inspect(|_| request.set(SENT))
 }
 
 #[inline(always)]
@@ -44,10 +46,21 @@ pub fn irecv(
     tag: Option<Tag>,
     comm: Comm,
     request: Out<MPI_Request>,
-) -> Option<()> {
-    comm.is_complete().then_some(())?;
+) -> Outcome {
+    usually(comm.is_complete())?;
     let source = Source { rank, tag, from: Some(StreamIndex::FIRST), to: StreamIndex::FIRST };
     let receive =
-        comm.station(source.to).try_post(call, comm.pattern(source), buffer, comm.label());
-    receive.map(|receive| request.set(request::handle(receive)))
+        comm.station(source.to).try_post(call, comm.pattern(source), buffer, comm.label())?;
+    request.set(request::handle(receive));
+    Some(Ok(()))
+}
+
+#[inline(always)]
+pub fn barrier(call: &'static Call, comm: Comm) -> Outcome {
+    comm.try_barrier(call, comm.label())
+}
+
+#[inline(always)]
+pub fn allreduce(call: &'static Call, given: Reducing, comm: Comm) -> Outcome {
+    comm.try_allreduce(call, given.own, given.result, given.reduction, comm.label())
 }

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use rustix::thread::sched_getaffinity;
 
 use super::handle::Handles;
-use super::{Activity, Handle, Meters, Phase, Request, Station, Watcher, flow};
+use super::{Activity, Handle, Meters, Neighbours, Phase, Request, Station, Watcher, flow};
 use crate::bootstrap::Hosts;
 use crate::envelope::ContextId;
 use crate::error;
@@ -150,6 +150,11 @@ impl Engine {
     #[inline(always)]
     pub fn request(&self, handle: Handle) -> Option<(Request, Phase)> {
         self.handles.find(handle)
+    }
+
+    #[inline(always)]
+    pub fn neighbours(&self, handle: Handle) -> Option<Neighbours> {
+        self.handles.neighbours(handle)
     }
 
     /// Of every request that has a handle, in time proportional to the most there have been.

@@ -45,13 +45,18 @@ struct Flag(AtomicU32);
 impl Flag {
     #[inline(always)]
     fn set(&self, handle: Handle, phase: Option<Phase>) {
-        // Pairs with the acquire in `phase`: who sees a receive complete sees its data.
+        // Pairs with the acquires in `phase` and `shows`: who sees a receive complete sees its data.
         self.0.store(handle.0 + phase.map_or(0, |phase| phase as u32), Ordering::Release);
     }
 
     #[inline(always)]
     fn phase(&self, handle: Handle) -> Option<Phase> {
         Self::decode(self.0.load(Ordering::Acquire).wrapping_sub(handle.0))
+    }
+
+    #[inline(always)]
+    fn shows(&self, handle: Handle, phase: Phase) -> bool {
+        self.0.load(Ordering::Acquire) == handle.0.wrapping_add(phase as u32)
     }
 
     #[inline(always)]
@@ -68,8 +73,9 @@ impl Flag {
     }
 }
 
-/// A slot's public side, as its channel holds it.
+/// A slot's public side, as its channel holds it. Packed, so that an operation fits two cache lines.
 #[derive(Clone, Copy)]
+#[repr(C, packed(4))]
 pub struct Sign {
     flag: &'static Flag,
     handle: Handle,
@@ -145,11 +151,39 @@ impl Handles {
 
     #[inline(always)]
     pub fn find(&self, handle: Handle) -> Option<(Request, Phase)> {
-        let (chunk, within) =
-            (self.chunks.get((handle.slot() / CHUNK) as usize)?, handle.slot() % CHUNK);
+        self.neighbours(handle)?.find(handle)
+    }
+
+    #[inline(always)]
+    pub fn neighbours(&self, handle: Handle) -> Option<Neighbours> {
+        self.chunks.get((handle.slot() / CHUNK) as usize).map(Neighbours)
+    }
+}
+
+/// Slots that lie together and belong to one station. Requests that were started in a row mostly
+/// have such slots, so a wait for many looks here first.
+#[derive(Clone, Copy)]
+pub struct Neighbours(&'static Chunk);
+
+impl Neighbours {
+    /// Any bits may be given, since a flag matches no handle but its own slot's.
+    #[inline(always)]
+    pub fn find(self, handle: Handle) -> Option<(Request, Phase)> {
+        let request = self.request(handle);
+        Some((request, request.sign.flag.phase(handle)?))
+    }
+
+    /// Like `find`, in one comparison.
+    #[inline(always)]
+    pub fn find_in(self, phase: Phase, handle: Handle) -> Option<Request> {
+        Some(self.request(handle)).filter(|request| request.sign.flag.shows(handle, phase))
+    }
+
+    #[inline(always)]
+    fn request(self, handle: Handle) -> Request {
+        let (Self(chunk), within) = (self, handle.0 % CHUNK);
         let sign = Sign { flag: &chunk.flags[within as usize], handle };
-        let phase = sign.flag.phase(handle)?;
-        Some((sign.request(chunk.station, RequestId(chunk.first.0 + within)), phase))
+        sign.request(chunk.station, RequestId(chunk.first.0 + within))
     }
 }
 
@@ -187,7 +221,7 @@ impl Request {
     /// Any thread may ask, at any time. It makes no progress.
     #[inline(always)]
     pub fn is_active(&self) -> bool {
-        self.sign.flag.phase(self.sign.handle) == Some(Phase::Active)
+        self.sign.flag.shows(self.sign.handle, Phase::Active)
     }
 }
 

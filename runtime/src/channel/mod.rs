@@ -43,7 +43,7 @@ pub(crate) use census::{Census, Message, Pending};
 pub use completion::{Completion, Harvest};
 pub use engine::{Engine, Lease, STREAM_LIMIT};
 pub use fork::is_forked;
-pub use handle::{Handle, Phase, Request};
+pub use handle::{Handle, Neighbours, Phase, Request};
 pub use host::{Block, Plot};
 pub use meters::{Meter, Meters};
 pub use operation::Plan;
@@ -113,12 +113,6 @@ enum Activity {
 }
 
 impl Protocol {
-    /// Whether nothing is queued, and only a record in shared memory could give a pass something to do.
-    #[inline(always)]
-    fn is_quiet(&self) -> bool {
-        self.requests.is_empty() && self.unexpected.is_empty() && self.port.is_network_quiet()
-    }
-
     #[inline(never)]
     fn resume(&mut self, id: RequestId) {
         if self.is_partitioned(id) { self.resume_sending(id) } else { self.run_schedule(id) }

@@ -50,7 +50,8 @@ impl Peers {
     #[inline(always)]
     pub fn recent(&mut self, address: Address) -> Option<(PeerId, &mut Peer)> {
         let id = self.recent[Self::bucket(address)];
-        Some((id, &mut self[id])).filter(|(_, peer)| peer.connection.address() == address)
+        Some((id, &mut self[id]))
+            .filter(|(_, peer)| peer.connection.address().word() == address.word())
     }
 
     /// `None` if nothing has passed between the two channels.

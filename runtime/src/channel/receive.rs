@@ -104,20 +104,7 @@ impl Recipient for Protocol {
             cold_path();
             return self.message_out_of_order(peer, envelope, payload);
         };
-        let operation = &mut self.requests[id];
-        if operation.owner == Owner::Caller && operation.buffer.try_unpack_small(payload) {
-            operation.end(Status::Message {
-                envelope,
-                size: payload.len(),
-                received: payload.len(),
-            });
-            self.news = true;
-            operation.sign.show(Phase::Complete);
-        } else {
-            cold_path();
-            self.receive_whole_aside(id, envelope, payload);
-        }
-        self.appetite()
+        self.matched(id, envelope, payload)
     }
 
     #[inline(never)]
@@ -127,7 +114,7 @@ impl Recipient for Protocol {
                 return self.message(peer, envelope, payload);
             }
             Header::Eager { envelope, size } => {
-                self.peers[peer].assembly = Some(match self.take_posted(envelope) {
+                self.peers[peer].assembly = Some(match self.posted.take(envelope) {
                     Some(id) => {
                         self.requests[id].stage = Stage::Arriving;
                         Assembly::Matched { id, envelope, size, arrived: 0 }
@@ -205,11 +192,6 @@ impl Protocol {
         if self.posted.is_empty() { Appetite::Enough } else { Appetite::More }
     }
 
-    #[inline(always)]
-    fn take_posted(&mut self, envelope: Envelope) -> Option<RequestId> {
-        self.posted.find(envelope).map(|place| self.posted.remove(place))
-    }
-
     #[inline(never)]
     fn message_out_of_order(
         &mut self,
@@ -217,10 +199,23 @@ impl Protocol {
         envelope: Envelope,
         payload: &Bytes,
     ) -> Appetite {
-        let Some(id) = self.take_posted(envelope) else {
-            return self.keep_eager(peer, envelope, payload);
-        };
-        self.receive_whole(id, envelope, payload);
+        match self.posted.take(envelope) {
+            Some(id) => self.matched(id, envelope, payload),
+            None => self.keep_eager(peer, envelope, payload),
+        }
+    }
+
+    #[inline(always)]
+    fn matched(&mut self, id: RequestId, envelope: Envelope, payload: &Bytes) -> Appetite {
+        let (operation, size) = (&mut self.requests[id], payload.len());
+        if operation.owner == Owner::Caller && operation.buffer.try_unpack_small(payload) {
+            operation.end(Status::Message { envelope, size, received: size });
+            self.news = true;
+            operation.sign.show(Phase::Complete);
+        } else {
+            cold_path();
+            self.receive_whole_aside(id, envelope, payload);
+        }
         self.appetite()
     }
 

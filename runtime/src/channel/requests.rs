@@ -116,6 +116,7 @@ pub enum Attachment {
     Partitioned(Box<Partitioned>),
 }
 
+#[repr(align(64))]
 pub struct Operation {
     pub sign: Sign,
     pub owner: Owner,
@@ -127,6 +128,8 @@ pub struct Operation {
     /// While the slot is vacant, the next vacant one.
     next_vacant: RequestId,
 }
+
+const _: () = assert!(size_of::<Operation>() == 128, "a shift finds an operation");
 
 impl Operation {
     #[inline(always)]
@@ -188,10 +191,11 @@ impl Requests {
     ) -> Option<(RequestId, Sign)> {
         let id = self.vacant;
         let operation = self.operations.get_mut(id.0 as usize)?;
-        let (sign, next_vacant) = (operation.sign, operation.next_vacant);
-        operation.stage = start(id)?;
-        (self.vacant, self.open) = (next_vacant, self.open + 1);
-        (operation.owner, operation.buffer, operation.label) = (owner, buffer, label);
+        // Storing these first frees their registers, and nobody reads them in a vacant slot.
+        (operation.buffer, operation.label) = (buffer, label);
+        (operation.stage, operation.owner) = (start(id)?, owner);
+        (self.vacant, self.open) = (operation.next_vacant, self.open + 1);
+        let sign = operation.sign;
         if owner == Owner::Caller {
             sign.show(Phase::Active);
         }

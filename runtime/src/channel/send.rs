@@ -44,6 +44,7 @@ impl Protocol {
     pub(super) fn try_send_short(&mut self, to: Destination, buffer: &Buffer) -> bool {
         let Some((id, peer)) = self.peers.recent(to.address) else { return false };
         if peer.throttled || !self.stalled.is_empty() || buffer.size() > SHORT {
+            cold_path();
             return false;
         }
         if id == PeerId::OWN {

@@ -3,6 +3,7 @@
 
 use super::requests::{Owner, Stage};
 use super::{Destination, Label, Protocol, Request, Station};
+use crate::branch::usually;
 use crate::datatype::Buffer;
 use crate::envelope::Pattern;
 use crate::error::Call;
@@ -17,13 +18,11 @@ impl Station {
         to: Destination,
         buffer: Buffer,
     ) -> Option<()> {
-        if buffer.size() > SHORT {
-            return None;
-        }
+        usually(buffer.size() <= SHORT)?;
         self.attempt(
             call,
             #[inline(always)]
-            |visit| visit.try_send_short(to, &buffer).then_some(()),
+            |visit| usually(visit.try_send_short(to, &buffer)),
         )
     }
 
@@ -41,9 +40,7 @@ impl Station {
             #[inline(always)]
             |visit| {
                 let Protocol { requests, posted, unexpected, .. } = &mut visit.protocol;
-                if !unexpected.is_empty() {
-                    return None;
-                }
+                usually(unexpected.is_empty())?;
                 let (id, sign) = requests.try_open(
                     Owner::Caller,
                     buffer,

@@ -70,11 +70,9 @@ impl<'a> Builder<'a> {
         result
     }
 
-    /// Whether a message between every two members costs no more than rounds of them.
     #[inline(always)]
     pub fn meets_at_once(&self) -> bool {
-        (2..=self.limits.flat_ranks).contains(&self.size)
-            && (self.size == 2 || self.team.is_on_one_host())
+        self.limits.meet_at_once(self.size, || self.team.is_on_one_host())
     }
 
     #[inline(always)]

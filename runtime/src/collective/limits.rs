@@ -41,6 +41,13 @@ impl Limits {
         window: 64,
     };
 
+    /// Whether a message between every two of so many ranks costs no more than rounds of them.
+    #[inline(always)]
+    pub fn meet_at_once(&self, ranks: u32, are_on_one_host: impl FnOnce() -> bool) -> bool {
+        ranks == 2 && self.flat_ranks >= 2
+            || (3..=self.flat_ranks).contains(&ranks) && are_on_one_host()
+    }
+
     /// Whether to forward the blocks of a gather or a scatter among so many ranks.
     pub fn forwards(&self, block: usize, ranks: u32) -> bool {
         block <= self.short_block && ranks > self.few_ranks

@@ -13,6 +13,7 @@ mod builder;
 mod circle;
 mod gather;
 mod limits;
+mod meeting;
 mod neighborhood;
 mod placement;
 mod reduction;
@@ -22,6 +23,7 @@ mod tests;
 
 use builder::{Builder, Output, listed_blocks};
 use limits::Limits;
+pub use meeting::Meeting;
 pub use neighborhood::Neighborhood;
 pub use placement::Placement;
 pub use reduction::Operands;
@@ -90,6 +92,9 @@ impl Collective {
     /// The bits that any [`kind`](Self::kind) fits in.
     pub const KIND_BITS: u32 = 4;
 
+    pub const BARRIER_KIND: u32 = 0;
+    pub const ALLREDUCE_KIND: u32 = 11;
+
     /// By [`kind`](Self::kind).
     pub const KIND_NAMES: [&str; 1 << Self::KIND_BITS] = [
         "barrier",
@@ -113,7 +118,7 @@ impl Collective {
     #[inline(always)]
     pub fn kind(&self) -> u32 {
         match self {
-            Self::Bystander | Self::Barrier => 0,
+            Self::Bystander | Self::Barrier => Self::BARRIER_KIND,
             Self::Broadcast { .. } => 1,
             Self::Gather { .. } => 2,
             Self::Gatherv { .. } => 3,
@@ -124,7 +129,7 @@ impl Collective {
             Self::Alltoall { .. } => 8,
             Self::Alltoallv { .. } => 9,
             Self::Reduce { .. } => 10,
-            Self::Allreduce(_) => 11,
+            Self::Allreduce(_) => Self::ALLREDUCE_KIND,
             Self::ReduceScatterBlock(_) | Self::ReduceScatter { .. } => 12,
             Self::Scan(_) => 13,
             Self::Exscan(_) => 14,

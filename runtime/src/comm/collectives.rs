@@ -4,11 +4,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::{Communicator, ContextRange, Member, Traffic};
-use crate::branch::aside;
+use crate::branch::{aside, usually};
 use crate::channel::{Destination, Engine, Label, Request, Schedule};
-use crate::collective::{Collective, Placement, Team};
+use crate::collective::{Collective, Meeting, Placement, Team};
+use crate::datatype::Buffer;
 use crate::envelope::{Envelope, Pattern, Rank, StreamIndex, Tag};
 use crate::error::{Call, Result};
+use crate::reduce::Reduction;
 
 /// A collective's tag holds its kind and its number, so neither a later collective nor one of
 /// another kind takes its messages. A persistent one keeps its tag for life, however often the
@@ -28,6 +30,7 @@ impl Series {
 }
 
 /// One group of the communicator. It borrows only what duplicates share.
+#[derive(Clone, Copy)]
 struct Members<'a> {
     engine: &'static Engine,
     rank: Rank,
@@ -48,6 +51,7 @@ impl Team for Members<'_> {
         self.members.len() as u32
     }
 
+    #[inline(always)]
     fn destination(&self, rank: u32) -> Destination {
         let (member, source) = (self.members[rank as usize], self.rank);
         let context = member.contexts.of(self.traffic);
@@ -55,6 +59,7 @@ impl Team for Members<'_> {
         Destination { address: member.address, envelope }
     }
 
+    #[inline(always)]
     fn pattern(&self, rank: u32) -> Pattern {
         let context = self.contexts.of(self.traffic);
         Pattern::new(context, Some(Rank(rank)), Some(StreamIndex::FIRST), Some(self.tag))
@@ -103,6 +108,61 @@ impl Communicator {
         )
     }
 
+    /// A shortcut for a blocking barrier. `None` if nothing has been done.
+    #[inline(always)]
+    pub fn try_barrier(&self, call: &'static Call, label: Label) -> Option<Result<()>> {
+        let (series, kind) = (&self.barriers, Collective::BARRIER_KIND);
+        self.try_meeting(
+            call,
+            label,
+            series,
+            kind,
+            #[inline(always)]
+            |meeting| meeting.barrier(),
+        )
+    }
+
+    /// The same for an allreduce, of buffers that are on the host and have no gaps.
+    #[inline(always)]
+    pub fn try_allreduce(
+        &self,
+        call: &'static Call,
+        own: Buffer,
+        result: Buffer,
+        reduction: &Reduction,
+        label: Label,
+    ) -> Option<Result<()>> {
+        usually((1..=Meeting::<Members>::LONGEST).contains(&own.size()))?;
+        let (series, kind) = (&self.collectives, Collective::ALLREDUCE_KIND);
+        self.try_meeting(
+            call,
+            label,
+            series,
+            kind,
+            #[inline(always)]
+            |meeting| meeting.allreduce(own, result, reduction),
+        )
+    }
+
+    #[inline(always)]
+    fn try_meeting(
+        &self,
+        call: &'static Call,
+        label: Label,
+        series: &Series,
+        kind: u32,
+        hold: impl FnOnce(Meeting<Members>) -> Result<()>,
+    ) -> Option<Result<()>> {
+        usually(!self.is_inter && self.is_complete())?;
+        let (team, station) = (self.team(Tag(0), None), self.first.station);
+        usually(Meeting::suits(team))?;
+        // Once one member has this one's message, another thread may hear of it and free the
+        // communicator, while the next member's address is still to be read.
+        let _kept = (team.size() > 2 && station.has_company()).then(|| Arc::clone(&self.members));
+        let team = Members { tag: tag(series.next(), kind), ..team };
+        Some(hold(Meeting { team, station, call, label }))
+    }
+
     /// Starts a collective on every member's stream 0.
     pub fn start_collective(
         &self,
@@ -146,12 +206,13 @@ impl Communicator {
     /// Takes the next number among the collectives that are `persistent`, or among the others.
     #[inline(always)]
     fn next_tag(&self, collective: &Collective, persistent: bool) -> Tag {
+        let kind = collective.kind();
         if persistent {
-            Tag(tag(self.persistent_collectives.next(), collective).0 | PERSISTENT)
+            Tag(tag(self.persistent_collectives.next(), kind).0 | PERSISTENT)
         } else if matches!(collective, Collective::Barrier) {
-            tag(self.barriers.next(), collective)
+            tag(self.barriers.next(), kind)
         } else {
-            tag(self.collectives.next(), collective)
+            tag(self.collectives.next(), kind)
         }
     }
 
@@ -170,6 +231,6 @@ impl Communicator {
 }
 
 #[inline(always)]
-fn tag(number: u32, collective: &Collective) -> Tag {
-    Tag((number << Collective::KIND_BITS | collective.kind()) % PERSISTENT)
+fn tag(number: u32, kind: u32) -> Tag {
+    Tag((number << Collective::KIND_BITS | kind) % PERSISTENT)
 }

@@ -201,6 +201,7 @@ impl Communicator {
         self.remote_size().unwrap_or(0) as usize
     }
 
+    #[inline(always)]
     fn local_members(&self) -> &[Member] {
         &self.members()[self.local_start()..]
     }

@@ -35,6 +35,8 @@ pub enum Operation {
 }
 
 impl Operation {
+    pub const COUNT: usize = Self::MinimumLocation as usize + 1;
+
     /// The standard's table of operations and groups of datatypes (MPI 5.0, 6.9.2 and 6.9.4).
     #[inline]
     pub fn is_defined_for(self, datatype: &Datatype) -> bool {

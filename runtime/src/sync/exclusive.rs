@@ -61,6 +61,8 @@ impl<T> Exclusive<T> {
         if !self.is_locking() {
             return Some(self.mark(&self.busy, call, None));
         }
+        // Not rare, but a stream's path is the one to run straight through.
+        std::hint::cold_path();
         let is_favourite = || self.favourite.load(Ordering::Relaxed) == this_thread();
         if !is_favourite() {
             return None;

@@ -164,6 +164,14 @@ pub enum Appetite {
     Enough,
 }
 
+/// What a receiver found that looked for a whole message, and for nothing else.
+pub enum Glance {
+    Taken(Appetite),
+    Nothing,
+    /// Something has come that needs a poll.
+    Other,
+}
+
 /// What a wire delivers to. Records from one peer come in the order sent, except that those
 /// which take no room may have an order of their own.
 pub trait Recipient {

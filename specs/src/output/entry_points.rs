@@ -57,10 +57,17 @@ fn entry_point(text: &mut String, table: &Table, function: &Function, form: Form
     emit!(text, "    const CALL: &Call = &Call {{ name: {name:?} }};");
     if function.has_shortcut {
         // The rest is a function of its own, which the shortcut's failure jumps to.
-        let names = comma_separated(function.parameters(form).map(|(_, name)| name.to_owned()));
-        emit!(text, "    if take_shortcut(CALL, {}) {{", shortcut(function, form));
-        emit!(text, "        return MPI_SUCCESS;\n    }}");
-        emit!(text, "    return unsafe {{ in_full({names}) }};\n");
+        let names = Vec::from_iter(function.parameters(form).map(|(_, name)| name.to_owned()));
+        let recalled =
+            comma_separated((0..names.len()).map(|index| format!("recall(&kept.{index})")));
+        emit!(text, "    let kept = ({},);", names.join(", "));
+        emit!(
+            text,
+            "    if let Some(outcome) = take_shortcut(CALL, {}) {{",
+            shortcut(function, form)
+        );
+        emit!(text, "        return run(CALL, move || {route}, move || Ok(outcome?));\n    }}");
+        emit!(text, "    return unsafe {{ in_full({recalled}) }};\n");
         emit!(text, "    #[inline(never)]");
         emit!(text, "    unsafe extern \"C-unwind\" fn in_full({list}) -> {returns} {{");
     }

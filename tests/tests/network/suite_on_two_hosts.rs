@@ -9,8 +9,14 @@ use runnel_tests::suite::{self, Declaration};
 use crate::two_hosts::CLUSTER;
 
 /// The files whose tests also run in round-robin, which takes collectives down other paths.
-const COLLECTIVE: [&str; 5] =
-    ["collective_forms", "collectives", "intercommunicators", "reductions", "user_operations"];
+const COLLECTIVE: [&str; 6] = [
+    "collective_forms",
+    "collectives",
+    "intercommunicators",
+    "meetings",
+    "reductions",
+    "user_operations",
+];
 
 /// Some tests make a hundred thousand round trips, which is slow over TCP on a busy machine.
 const LIMIT: Duration = Duration::from_secs(240);

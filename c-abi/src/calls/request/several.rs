@@ -9,7 +9,7 @@ use runnel::error::{Call, Error, Result};
 
 use super::outcome::{Outcome, settle};
 use super::{STARTABLE, start_inactive};
-use crate::abi::{MPI_REQUEST_NULL, MPI_Request, MPI_SUCCESS, MPI_UNDEFINED};
+use crate::abi::{MPI_REQUEST_NULL, MPI_SUCCESS, MPI_UNDEFINED};
 use crate::arguments::pointer::Out;
 use crate::arguments::request::{Indices, Requests, Statuses};
 use crate::arguments::status::StatusOut;
@@ -56,7 +56,7 @@ fn finish_ordinary<const REPORTS: bool>(
 ) -> usize {
     let statuses = if REPORTS { statuses } else { &Statuses::IGNORED };
     let (engine, count, mut index) = (lifecycle::engine(), requests.count(), 0);
-    let look_up = |handle: MPI_Request| engine.request(request::engine_handle(handle.bits())?);
+    let handle_at = |index| request::engine_handle(requests.handle(index).bits());
     let conclude = |index: &mut usize, status| {
         statuses.at(*index).set(status);
         requests.set_null(*index);
@@ -65,7 +65,7 @@ fn finish_ordinary<const REPORTS: bool>(
     while index < count {
         let handle = requests.handle(index);
         if handle == SENT {
-            conclude(&mut index, Status::Empty);
+            (index..requests.end_of_run(index)).for_each(|_| conclude(&mut index, Status::Empty));
             continue;
         }
         if handle == MPI_REQUEST_NULL {
@@ -73,7 +73,11 @@ fn finish_ordinary<const REPORTS: bool>(
             index += 1;
             continue;
         }
-        let Some((first, Phase::Active | Phase::Complete)) = look_up(handle) else { break };
+        let Some(neighbours) = engine.neighbours(handle_at(index)) else { break };
+        let Some((first, Phase::Active | Phase::Complete)) = neighbours.find(handle_at(index))
+        else {
+            break;
+        };
         if first.is_active() {
             first.await_completion(call);
         }
@@ -82,7 +86,7 @@ fn finish_ordinary<const REPORTS: bool>(
             break;
         }
         while index < count
-            && let Some((request, Phase::Complete)) = look_up(requests.handle(index))
+            && let Some(request) = neighbours.find_in(Phase::Complete, handle_at(index))
             && harvest.finish(request, |status| conclude(&mut index, status))
         {}
     }
@@ -172,22 +176,30 @@ impl Streams {
     #[inline(always)]
     fn of<const OWNED: bool>(&requests: &Requests<OWNED>) -> Result<Self> {
         let (engine, mut last, mut several) = (lifecycle::engine(), None, false);
-        for index in 0..requests.count() {
-            let handle = requests.handle(index);
-            if handle == SENT {
+        let handle_at = |index| request::engine_handle(requests.handle(index).bits());
+        let (count, mut index) = (requests.count(), 0);
+        while index < count {
+            if let SENT | MPI_REQUEST_NULL = requests.handle(index) {
+                index = requests.end_of_run(index);
                 continue;
             }
-            let station =
-                match request::engine_handle(handle.bits()).and_then(|it| engine.request(it)) {
-                    Some((_, Phase::Complete)) => continue,
-                    Some((request, Phase::Active)) => request.station(),
-                    _ if handle == MPI_REQUEST_NULL => continue,
-                    _ => match aside(move || requests.get(index))? {
-                        Named::Active(request) => request.station(),
-                        _ => continue,
-                    },
-                };
-            several |= last.replace(station).is_some_and(|last| !ptr::eq(last, station));
+            let first = handle_at(index);
+            let found = engine.neighbours(first).and_then(|it| Some((it, it.find(first)?)));
+            let station = match found {
+                Some((neighbours, (request, phase @ (Phase::Active | Phase::Complete)))) => {
+                    let is_alike = |at| neighbours.find_in(phase, handle_at(at)).is_some();
+                    index = (index + 1..count).find(|&at| !is_alike(at)).unwrap_or(count);
+                    (phase == Phase::Active).then(|| request.station())
+                }
+                _ => {
+                    let named = aside(move || requests.get(index))?;
+                    index += 1;
+                    if let Named::Active(request) = named { Some(request.station()) } else { None }
+                }
+            };
+            if let Some(station) = station {
+                several |= last.replace(station).is_some_and(|last| !ptr::eq(last, station));
+            }
         }
         Ok(match last {
             None => Self::None,

@@ -10,6 +10,7 @@ use index::Index;
 pub use queue::Place;
 use queue::Queue;
 
+use crate::branch::aside;
 use crate::envelope::{Envelope, Pattern, Wildcards};
 
 /// The longest queue that is scanned.
@@ -55,7 +56,15 @@ impl<R> Posted<R> {
     #[inline(always)]
     pub fn find(&mut self, envelope: Envelope) -> Option<Place> {
         let (place, (pattern, _)) = self.queue.oldest()?;
-        if pattern.accepts(envelope) { Some(place) } else { self.search(envelope) }
+        if pattern.accepts(envelope) { Some(place) } else { aside(|| self.search(envelope)) }
+    }
+
+    /// `find` and `remove`, as one piece of code.
+    #[inline(always)]
+    pub fn take(&mut self, envelope: Envelope) -> Option<R> {
+        let (oldest, (pattern, _)) = self.queue.oldest()?;
+        let place = if pattern.accepts(envelope) { oldest } else { self.search(envelope)? };
+        Some(self.remove(place))
     }
 
     /// `find` and `remove` for messages that come in order. `None` settles nothing.
@@ -74,7 +83,7 @@ impl<R> Posted<R> {
         self.queue.remove(place).1
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn search(&mut self, envelope: Envelope) -> Option<Place> {
         if self.queue.len() <= SHORT_QUEUE {
             let found = self.queue.iter().find(|(_, (pattern, _))| pattern.accepts(envelope));
@@ -84,6 +93,9 @@ impl<R> Posted<R> {
             self.indexed |= 1 << pattern.wildcards().number();
             pattern.key()
         });
+        if self.indexed == 1 << Wildcards::NONE.number() {
+            return self.index.oldest(envelope, |place| self.queue.get(place).0.key() == envelope);
+        }
         let mut oldest: Option<Place> = None;
         for wildcards in Wildcards::among(self.indexed) {
             let key = envelope.blurred(wildcards);

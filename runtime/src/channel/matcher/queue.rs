@@ -74,7 +74,8 @@ impl<T> Queue<T> {
 
     /// The entries from that serial number on, in time proportional to their number.
     pub fn since(&self, serial: u64) -> impl Iterator<Item = (Place, &T)> {
-        let mut first = self.vacant;
+        let is_all = !self.is_empty() && self.serial(Place(self.oldest)) >= serial;
+        let mut first = if is_all { self.oldest } else { self.vacant };
         while first != self.oldest {
             let older = self.nodes[first as usize].older;
             if self.serial(Place(older)) < serial {
@@ -101,12 +102,13 @@ impl<T> Queue<T> {
     /// Fails rather than allocate.
     #[inline(always)]
     pub fn try_push(&mut self, value: T) -> Result<Place, T> {
-        let (place, serial) = (self.vacant, self.pushed);
+        let place = self.vacant;
         match self.nodes.get_mut(place as usize) {
             Some(node) if node.newer != self.oldest => {
-                (self.vacant, self.pushed, node.serial) = (node.newer, serial + 1, serial);
                 // A vacant node has nothing to drop.
                 std::mem::forget(node.value.replace(value));
+                (self.vacant, node.serial) = (node.newer, self.pushed);
+                self.pushed = node.serial + 1;
                 Ok(Place(place))
             }
             _ => Err(value),

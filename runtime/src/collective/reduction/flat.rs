@@ -38,7 +38,6 @@ fn among(size: u32, plan: &mut Builder, operands: &Operands) -> Result<()> {
         slots[rank as usize] = slot;
     }
 
-    // Below the top, a node's result replaces the operand of its last rank.
     slots[plan.rank as usize] = if size > 2 {
         let copy = plan.scratch_like(&own)?;
         plan.copy(own, copy);
@@ -46,22 +45,37 @@ fn among(size: u32, plan: &mut Builder, operands: &Operands) -> Result<()> {
     } else {
         own
     };
-    let slot = |rank: u32| slots[rank as usize];
-    let tree = Tree::of(size, plan.rank, 0);
-    let last_before = |leaf| slot(tree.first_rank(leaf) - 1);
-    let (left, right) = (last_before(tree.leaves / 2), last_before(tree.leaves));
     plan.wait();
+    let slot = |rank: u32| slots[rank as usize];
+    combine(
+        size,
+        slot,
+        operands.receive,
+        #[inline(always)]
+        |buffers| plan.reduce(reduction, buffers),
+    );
+    Ok(())
+}
+
+/// Climbs the tree. Below the top, a node's result replaces the operand of its last rank, so with
+/// more than two ranks every operand must be a copy.
+#[inline(always)]
+pub fn combine(
+    size: u32,
+    operand: impl Fn(u32) -> Buffer,
+    result: Buffer,
+    mut reduce: impl FnMut(Combination),
+) {
+    let tree = Tree::of(size, 0, 0);
+    let last_before = |leaf| operand(tree.first_rank(leaf) - 1);
     for pair in 0..tree.pairs {
-        plan.reduce(reduction, Combination::onto(slot(2 * pair), slot(2 * pair + 1)));
+        reduce(Combination::onto(operand(2 * pair), operand(2 * pair + 1)));
     }
     for width in powers_of_two(tree.leaves / 2) {
         for middle in (width..tree.leaves).step_by(2 * width as usize) {
-            plan.reduce(
-                reduction,
-                Combination::onto(last_before(middle), last_before(middle + width)),
-            );
+            reduce(Combination::onto(last_before(middle), last_before(middle + width)));
         }
     }
-    plan.reduce(reduction, Combination { left, right, result: operands.receive });
-    Ok(())
+    let (left, right) = (last_before(tree.leaves / 2), last_before(tree.leaves));
+    reduce(Combination { left, right, result });
 }

@@ -1,7 +1,7 @@
 //! Reductions. Every algorithm here is a list of meetings in the one [`tree`].
 
 mod by_hosts;
-mod flat;
+pub mod flat;
 mod forest;
 mod scan;
 mod tree;

@@ -41,7 +41,7 @@ impl Batcher {
         !self.held.is_empty()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn send(&mut self, link: LinkId, head: &Head, body: &Bytes) {
         if self.link != Some(link) || body.len() > LONGEST_BODY {
             self.flush();

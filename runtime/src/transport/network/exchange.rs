@@ -54,6 +54,14 @@ pub struct Arrivals {
     pub bodies: Vec<MaybeUninit<u8>>,
 }
 
+impl Arrivals {
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.list.clear();
+        self.bodies.clear();
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Arrival {
     pub link: LinkId,
@@ -196,8 +204,8 @@ impl Intake {
     #[inline(always)]
     fn take(&mut self, event: Event) {
         match event {
-            // One comparison tells most heads from a batch's.
-            Event::Packet { head, body } if head.last() != BATCH.last() => {
+            // The commonest packet gets a copy of the code in which the other kinds have folded away.
+            Event::Packet { head, body } if Packet::looks_eager(head) => {
                 self.take_packet(head, body)
             }
             _ => self.take_other(event),
@@ -231,7 +239,7 @@ impl Intake {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn take_packet(&mut self, head: &[u8], body: &Bytes) {
         let packet = Packet::decode(head).filter(|packet| {
             let link = self.links.get(packet.link.0 as usize);
@@ -243,7 +251,6 @@ impl Intake {
             return self.troubles.push(Trouble::Stray);
         };
         let link = &mut self.links[id.0 as usize];
-        // Matched first, so that the commonest record gets straight code of its own.
         if let Record::Eager { envelope, size } = record
             && link.is_ready()
             && link.sequence.pass(sequence)

@@ -12,7 +12,9 @@ use super::{Berth, Chore};
 use crate::datatype::Buffer;
 use crate::envelope::Envelope;
 use crate::transport::fabric::{LinkId, Region};
-use crate::transport::{Address, Bytes, Cookie, FRAGMENT, Header, Payload, Recipient, Ticket};
+use crate::transport::{
+    Address, Appetite, Bytes, Cookie, FRAGMENT, Glance, Header, Payload, Recipient, Ticket,
+};
 
 pub struct Port {
     berth: &'static Berth,
@@ -187,27 +189,76 @@ impl Port {
     #[inline(never)]
     pub fn poll(recipient: &mut impl Recipient, rival: bool) -> bool {
         let port = recipient.network();
-        let (berth, has_sent) = (port.berth, mem::take(&mut port.has_sent));
-        if !port.pace.is_due(rival) && !has_sent && !berth.has_news() {
-            return false;
-        }
-        port.awaits_credit = false;
         let mut arrivals = port.spare.take().unwrap_or_default();
-        let active = port.exchange(|exchange| {
-            let active = exchange.poll() || !exchange.arrivals().list.is_empty();
-            berth.network.report(exchange.troubles());
-            berth.note_poll(active || has_sent);
-            mem::swap(exchange.arrivals(), &mut arrivals);
-            active
-        });
-        port.pace.note(active || has_sent);
+        let polled = port.poll_wire(rival, |found| mem::swap(found, &mut arrivals));
         deliver(&arrivals, recipient);
         if arrivals.bodies.capacity() <= 2 * WINDOW {
-            arrivals.list.clear();
-            arrivals.bodies.clear();
+            arrivals.clear();
             recipient.network().spare = Some(arrivals);
         }
+        polled
+    }
+
+    /// Like `poll`, but shows `take` what came, if that is one whole message and nothing else.
+    /// Whatever it does not take is left for a poll.
+    #[inline(never)]
+    pub fn take_whole(
+        &mut self,
+        rival: bool,
+        take: &mut impl FnMut(Envelope, &Bytes) -> Option<Appetite>,
+    ) -> Glance {
+        let (connected, mut glance, mut taken) = (self.windows.len(), Glance::Nothing, None);
+        self.poll_wire(
+            rival,
+            #[inline(always)]
+            |arrivals| match arrivals.list[..] {
+                [] => {}
+                [Arrival { link, news: News::Record(header), length, .. }]
+                    if let Header::Eager { envelope, size } = header
+                        && size == length
+                        && (link.0 as usize) < connected
+                        && let Some(appetite) = take(envelope, &arrivals.bodies) =>
+                {
+                    arrivals.clear();
+                    (glance, taken) = (Glance::Taken(appetite), Some((link, length)));
+                }
+                _ => glance = Glance::Other,
+            },
+        );
+        if let Some((link, length)) = taken {
+            self.consume(link, length);
+        }
+        glance
+    }
+
+    /// If a poll is due, lends `inspect` all that has come. Returns whether anything happened.
+    #[inline(always)]
+    fn poll_wire(&mut self, rival: bool, inspect: impl FnOnce(&mut Box<Arrivals>)) -> bool {
+        let (berth, has_sent) = (self.berth, mem::take(&mut self.has_sent));
+        if !self.pace.is_due(rival) && !has_sent && !berth.has_news() {
+            return false;
+        }
+        self.awaits_credit = false;
+        let active = self.exchange(
+            #[inline(always)]
+            |exchange| {
+                let active = exchange.poll() || !exchange.arrivals().list.is_empty();
+                berth.network.report(exchange.troubles());
+                berth.note_poll(active || has_sent);
+                inspect(exchange.arrivals());
+                active
+            },
+        );
+        self.pace.note(active || has_sent);
         active
+    }
+
+    /// Counts a record that took room, and returns credit if that is due.
+    #[inline(always)]
+    fn consume(&mut self, link: LinkId, length: usize) {
+        if let Some(credit) = self.windows[link.0 as usize].consume(length) {
+            self.tell(link, Record::Credit(credit));
+        }
     }
 }
 
@@ -217,13 +268,10 @@ fn deliver(arrivals: &Arrivals, recipient: &mut impl Recipient) {
     for &Arrival { link, peer, ref news, length } in &arrivals.list {
         let (peer, body) = (recipient.peer(peer), bodies.split_off(..length).expect("it was kept"));
         let port = recipient.network();
-        let window = &mut port.windows[link.0 as usize];
         match news {
             News::Record(header) => {
-                if header.takes_room()
-                    && let Some(credit) = window.consume(length)
-                {
-                    port.tell(link, Record::Credit(credit));
+                if header.takes_room() {
+                    port.consume(link, length);
                 }
                 match *header {
                     Header::Eager { envelope, size } if size == length => {
@@ -232,7 +280,7 @@ fn deliver(arrivals: &Arrivals, recipient: &mut impl Recipient) {
                     _ => recipient.record(peer, header, body),
                 };
             }
-            News::Credit(credit) => window.regain(*credit),
+            News::Credit(credit) => port.windows[link.0 as usize].regain(*credit),
             News::Flushed => port.flushes_owed = port.flushes_owed.saturating_sub(1),
         }
     }

@@ -7,6 +7,8 @@ use crate::envelope::Envelope;
 use crate::transport::fabric::{Head, LinkId};
 use crate::transport::{Header, Ticket};
 
+const EAGER: u32 = 1;
+
 /// What does not say otherwise has no body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Record {
@@ -80,7 +82,7 @@ impl Record {
     #[inline(always)]
     pub fn to_words(self) -> [u64; 4] {
         let (kind, ticket, size, envelope) = match self {
-            Self::Eager { envelope, size } => (1, None, size, Some(envelope)),
+            Self::Eager { envelope, size } => (EAGER, None, size, Some(envelope)),
             Self::Continuation => (2, None, 0, None),
             Self::Offer { envelope, size, ticket, contiguous } => {
                 (3 + u32::from(contiguous), Some(ticket), size, Some(envelope))
@@ -106,7 +108,7 @@ impl Record {
         let size = isize::try_from(size).ok()?.cast_unsigned();
         let envelope = || Envelope::from_words([first, second]);
         Some(match what as u32 {
-            1 => Self::Eager { envelope: envelope()?, size },
+            EAGER => Self::Eager { envelope: envelope()?, size },
             2 => Self::Continuation,
             kind @ (3 | 4) => {
                 let (envelope, ticket) = (envelope()?, ticket?);
@@ -133,6 +135,12 @@ impl Packet {
         let [what, size, first, second] = self.record.to_words();
         let words = [self.secret.0, pair(self.link.0, self.sequence), what, size, first, second];
         words.map(u64::to_le_bytes).as_flattened().try_into().expect("a head is six words")
+    }
+
+    /// Whether the head is of a [`Record::Eager`], if it is of anything.
+    #[inline(always)]
+    pub fn looks_eager(head: &[u8]) -> bool {
+        head.get(16..20) == Some(&EAGER.to_le_bytes())
     }
 
     #[inline(always)]

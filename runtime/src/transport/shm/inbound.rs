@@ -2,13 +2,13 @@
 
 use super::frame::Frame;
 use super::knock::Knock;
-use super::node::{Address, Door, Node};
+use super::node::{Address, Door, Node, RINGS_PER_READER};
 use super::parcel::{Contents, Head, Letter, Parcel};
 use super::ring::{Reader, Ring};
 use super::segment::{Offset, Segment};
 use crate::envelope::Envelope;
 use crate::sync::Doorbell;
-use crate::transport::{Appetite, Bytes, Header, Recipient};
+use crate::transport::{Appetite, Bytes, Glance, Header, Recipient};
 
 /// Records taken from one ring in one poll, so that no peer starves the rest.
 const TURN: usize = 128;
@@ -19,12 +19,11 @@ struct Lane<P> {
     writer: Doorbell,
 }
 
-pub enum Glance<T> {
-    Taken(T),
-    Nothing,
-    /// Something has come that needs a poll.
-    Other,
-}
+/// The rings from which a receiver has had its message. What follows there is for later.
+#[derive(Default)]
+pub struct Served(u32);
+
+const _: () = assert!(RINGS_PER_READER <= u32::BITS, "each ring has a bit");
 
 /// A channel's receiving side. `P` is what its recipient calls a peer.
 pub struct Inbound<P> {
@@ -52,9 +51,16 @@ impl<P: Copy> Inbound<P> {
 
     /// Shows `take` the first record that it finds, if that is a whole message in a ring.
     #[inline(always)]
-    pub fn take_whole<T>(&mut self, take: impl Fn(Envelope, &Bytes) -> Option<T>) -> Glance<T> {
+    pub fn take_whole(
+        &mut self,
+        served: &mut Served,
+        take: &mut impl FnMut(Envelope, &Bytes) -> Option<Appetite>,
+    ) -> Glance {
         let segment = &self.node.segment;
-        for lane in &mut self.lanes {
+        for (place, lane) in self.lanes.iter_mut().enumerate() {
+            if served.0.wrapping_shr(place as u32) & 1 != 0 {
+                continue;
+            }
             let taken = lane.reader.pop_if(
                 #[inline(always)]
                 |frame| {
@@ -64,10 +70,18 @@ impl<P: Copy> Inbound<P> {
             );
             if let Some(taken) = taken {
                 lane.give_credit();
+                if taken == Some(Appetite::More) {
+                    served.0 |= 1 << place;
+                }
                 return taken.map_or(Glance::Other, Glance::Taken);
             }
         }
-        if self.has_mail() || self.lanes.is_empty() { Glance::Other } else { Glance::Nothing }
+        if self.has_mail() { Glance::Other } else { Glance::Nothing }
+    }
+
+    #[inline(always)]
+    pub fn has_rings(&self) -> bool {
+        !self.lanes.is_empty()
     }
 
     /// Enough to learn of answers, throttles and returned parcels.

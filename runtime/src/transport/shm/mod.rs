@@ -21,7 +21,7 @@ mod single_copy;
 
 pub use block::{Block, Plot};
 pub use heap::Snapshot;
-pub use inbound::{Glance, Inbound};
+pub use inbound::{Inbound, Served};
 pub use knock::Knock;
 pub use node::{Address, Node};
 pub use outbound::{Connection, Port};

@@ -19,7 +19,7 @@ use crate::sync::{Alarm, AtomicU32, AtomicU64, Doorbell, Ordering};
 use crate::transport::{Bytes, Offer};
 
 /// Rings that one channel polls. Further peers stay with the inbox.
-const RINGS_PER_READER: u32 = 32;
+pub(super) const RINGS_PER_READER: u32 = 32;
 
 /// Rings that the channels of one process write to, which bounds its shared memory.
 const RINGS_PER_PROCESS: u32 = 512;
@@ -61,10 +61,16 @@ impl Address {
         Some(Self { process: (bits >> 32) as u32, door: Offset((bits as u32).try_into().ok()?) })
     }
 
+    /// Both parts as they lie in memory, so that one load and one comparison do for the two.
+    #[inline(always)]
+    pub fn word(self) -> u64 {
+        u64::from(self.door.0.get()) << 32 | u64::from(self.process)
+    }
+
     /// Well mixed in its upper bits. Channels on different hosts may have equal doors.
-    #[inline]
+    #[inline(always)]
     pub fn number(self) -> u32 {
-        self.door.0.get().wrapping_add(self.process).wrapping_mul(0x9e37_79b9)
+        (self.word().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
     }
 }
 
