@@ -8,6 +8,7 @@ use super::network::record::Record;
 use super::{
     Address, BURST, Bytes, Cookie, FRAGMENT, Header, Offer, Payload, SHORT, Ticket, network, shm,
 };
+use crate::branch::aside;
 use crate::datatype::Buffer;
 use crate::envelope::Envelope;
 
@@ -155,7 +156,7 @@ impl Port {
         if let Way::Network(link) = connection.way
             && let Some(bytes) = buffer.bytes().filter(|bytes| bytes.len() <= FRAGMENT)
         {
-            return self.network().try_send_whole(link, envelope, bytes);
+            return aside(|| self.network().try_send_whole(link, envelope, bytes));
         }
         let has_room = self.has_room(connection, buffer.size());
         if has_room {

@@ -15,6 +15,7 @@ use super::record::{Packet, Record};
 use super::sequence::Turn;
 use super::signal::Greeting;
 use crate::branch::aside;
+use crate::envelope::Envelope;
 use crate::error::Result;
 use crate::transport::fabric::{Event, Fabric, LinkId, Region, Token, TransferId, Wire};
 use crate::transport::{Address, Bytes, FRAGMENT, Header, Ticket};
@@ -54,14 +55,6 @@ pub struct Arrivals {
     pub bodies: Vec<MaybeUninit<u8>>,
 }
 
-impl Arrivals {
-    #[inline(always)]
-    pub fn clear(&mut self) {
-        self.list.clear();
-        self.bodies.clear();
-    }
-}
-
 #[derive(Clone, Copy)]
 pub struct Arrival {
     pub link: LinkId,
@@ -69,6 +62,11 @@ pub struct Arrival {
     pub news: News,
     pub length: usize,
 }
+
+/// Returns whether it has taken the message, which then is no arrival.
+pub trait Waiter: FnMut(LinkId, Envelope, &Bytes) -> bool {}
+
+impl<T: FnMut(LinkId, Envelope, &Bytes) -> bool> Waiter for T {}
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Trouble {
@@ -166,9 +164,15 @@ impl Exchange {
     /// Returns whether anything happened. Nothing is held afterwards.
     #[inline(always)]
     pub fn poll(&mut self) -> bool {
+        self.poll_for(nobody)
+    }
+
+    /// Like `poll`, but a whole message with no arrival ahead of it is shown to `waiter` first.
+    #[inline(always)]
+    pub fn poll_for(&mut self, mut waiter: impl Waiter) -> bool {
         let Self { batcher: Some(batcher), intake, .. } = self else { return false };
         batcher.flush();
-        let active = batcher.wire.poll(&mut |event| intake.take(event));
+        let active = batcher.wire.poll(&mut |event| intake.take(event, &mut waiter));
         if !intake.replies.is_empty() {
             intake.reply(batcher);
         }
@@ -202,11 +206,11 @@ impl Intake {
     }
 
     #[inline(always)]
-    fn take(&mut self, event: Event) {
+    fn take(&mut self, event: Event, waiter: &mut impl Waiter) {
         match event {
             // The commonest packet gets a copy of the code in which the other kinds have folded away.
             Event::Packet { head, body } if Packet::looks_eager(head) => {
-                self.take_packet(head, body)
+                self.take_packet(head, body, waiter)
             }
             _ => self.take_other(event),
         }
@@ -220,10 +224,10 @@ impl Intake {
                     let Some((head, body)) = split_packet(&mut body) else {
                         return self.troubles.push(Trouble::Stray);
                     };
-                    self.take_packet(head, body);
+                    self.take_packet(head, body, &mut nobody);
                 }
             }
-            Event::Packet { head, body } => self.take_packet(head, body),
+            Event::Packet { head, body } => self.take_packet(head, body, &mut nobody),
             Event::Landed(transfer) => {
                 let (link, ticket) = parts(transfer);
                 self.links[link.0 as usize].ledger.settle(ticket);
@@ -240,7 +244,7 @@ impl Intake {
     }
 
     #[inline(always)]
-    fn take_packet(&mut self, head: &[u8], body: &Bytes) {
+    fn take_packet(&mut self, head: &[u8], body: &Bytes, waiter: &mut impl Waiter) {
         let packet = Packet::decode(head).filter(|packet| {
             let link = self.links.get(packet.link.0 as usize);
             packet.secret == self.secret
@@ -255,7 +259,12 @@ impl Intake {
             && link.is_ready()
             && link.sequence.pass(sequence)
         {
-            return self.admit(id, Record::Eager { envelope, size }, body);
+            let reaction = link.ledger.admit(Record::Eager { envelope, size }, body.len());
+            let is_due = reaction.is_some() && size == body.len() && self.arrivals.list.is_empty();
+            if !(is_due && waiter(id, envelope, body)) {
+                self.react(id, Record::Eager { envelope, size }, reaction, body);
+            }
+            return;
         }
         aside(move || self.take_in_turn(id, sequence, record, body));
     }
@@ -276,9 +285,14 @@ impl Intake {
         }
     }
 
-    #[inline(always)]
     fn admit(&mut self, link: LinkId, record: Record, body: &Bytes) {
-        match self.links[link.0 as usize].ledger.admit(record, body.len()) {
+        let reaction = self.links[link.0 as usize].ledger.admit(record, body.len());
+        self.react(link, record, reaction, body);
+    }
+
+    #[inline(always)]
+    fn react(&mut self, link: LinkId, record: Record, reaction: Option<Reaction>, body: &Bytes) {
+        match reaction {
             Some(Reaction::Nothing) => {}
             Some(Reaction::Tell(news)) => self.tell(link, news, body),
             Some(Reaction::Reply(record)) => self.replies.push((link, Reply::Record(record))),
@@ -308,6 +322,10 @@ impl Intake {
         let process = self.links[link.0 as usize].peer.process();
         self.troubles.push(Trouble::Lost { process, cause });
     }
+}
+
+fn nobody(_: LinkId, _: Envelope, _: &Bytes) -> bool {
+    false
 }
 
 fn transfer(link: LinkId, ticket: Ticket) -> TransferId {

@@ -82,7 +82,7 @@ impl Port {
 
     /// Sends a message in one record, if there is room. The layers below are inlined, and so shrink
     /// to what this record needs: after a system call, code costs by the cache line.
-    #[inline(never)]
+    #[inline(always)]
     pub fn try_send_whole(&mut self, link: LinkId, envelope: Envelope, bytes: &Bytes) -> bool {
         let has_room = self.has_room(link, bytes.len());
         if has_room {
@@ -190,50 +190,56 @@ impl Port {
     pub fn poll(recipient: &mut impl Recipient, rival: bool) -> bool {
         let port = recipient.network();
         let mut arrivals = port.spare.take().unwrap_or_default();
-        let polled = port.poll_wire(rival, |found| mem::swap(found, &mut arrivals));
+        let active = port.poll_wire(rival, |exchange| {
+            let active = exchange.poll();
+            mem::swap(exchange.arrivals(), &mut arrivals);
+            active || !arrivals.list.is_empty()
+        });
         deliver(&arrivals, recipient);
         if arrivals.bodies.capacity() <= 2 * WINDOW {
-            arrivals.clear();
+            arrivals.list.clear();
+            arrivals.bodies.clear();
             recipient.network().spare = Some(arrivals);
         }
-        polled
+        active
     }
 
-    /// Like `poll`, but shows `take` what came, if that is one whole message and nothing else.
-    /// Whatever it does not take is left for a poll.
+    /// Like `poll`, but only shows `take` the first thing that comes, if that is a whole message.
+    /// All else is left for a poll.
     #[inline(never)]
     pub fn take_whole(
         &mut self,
         rival: bool,
         take: &mut impl FnMut(Envelope, &Bytes) -> Option<Appetite>,
     ) -> Glance {
-        let (connected, mut glance, mut taken) = (self.windows.len(), Glance::Nothing, None);
+        let (connected, mut taken, mut has_other) = (self.windows.len(), None, false);
         self.poll_wire(
             rival,
             #[inline(always)]
-            |arrivals| match arrivals.list[..] {
-                [] => {}
-                [Arrival { link, news: News::Record(header), length, .. }]
-                    if let Header::Eager { envelope, size } = header
-                        && size == length
-                        && (link.0 as usize) < connected
-                        && let Some(appetite) = take(envelope, &arrivals.bodies) =>
-                {
-                    arrivals.clear();
-                    (glance, taken) = (Glance::Taken(appetite), Some((link, length)));
-                }
-                _ => glance = Glance::Other,
+            |exchange| {
+                let active = exchange.poll_for(
+                    #[inline(always)]
+                    |link: LinkId, envelope, body: &Bytes| {
+                        taken.is_none() && (link.0 as usize) < connected && {
+                            taken = take(envelope, body).map(|it| (it, link, body.len()));
+                            taken.is_some()
+                        }
+                    },
+                );
+                has_other = !exchange.arrivals().list.is_empty();
+                active || has_other
             },
         );
-        if let Some((link, length)) = taken {
-            self.consume(link, length);
-        }
-        glance
+        let Some((appetite, link, length)) = taken else {
+            return if has_other { Glance::Other } else { Glance::Nothing };
+        };
+        self.consume(link, length);
+        Glance::Taken(appetite)
     }
 
-    /// If a poll is due, lends `inspect` all that has come. Returns whether anything happened.
+    /// Runs `poll` if that is due. Both return whether anything happened.
     #[inline(always)]
-    fn poll_wire(&mut self, rival: bool, inspect: impl FnOnce(&mut Box<Arrivals>)) -> bool {
+    fn poll_wire(&mut self, rival: bool, poll: impl FnOnce(&mut Exchange) -> bool) -> bool {
         let (berth, has_sent) = (self.berth, mem::take(&mut self.has_sent));
         if !self.pace.is_due(rival) && !has_sent && !berth.has_news() {
             return false;
@@ -242,10 +248,9 @@ impl Port {
         let active = self.exchange(
             #[inline(always)]
             |exchange| {
-                let active = exchange.poll() || !exchange.arrivals().list.is_empty();
+                let active = poll(exchange);
                 berth.network.report(exchange.troubles());
                 berth.note_poll(active || has_sent);
-                inspect(exchange.arrivals());
                 active
             },
         );
