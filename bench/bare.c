@@ -1,6 +1,6 @@
 /* The yardstick's MPI calls, reduced to the mechanism alone: what a library could reach on this
- * machine if it checked nothing, kept no state for requests and never slept. `bench/bare` links the
- * unchanged yardstick program against it. It is right only for the cases that that script lists.
+ * machine if it checked nothing, kept no state for requests and never slept. bare.py runs the
+ * unchanged yardstick program on it. It is right only for the cases that bare.py lists.
  *
  * BARE_RANKS: the processes that MPI_Init forks.
  * BARE_PIECE: the bytes that a long message moves at a time through shared memory. With 0 the
@@ -64,23 +64,19 @@ static wire *out, *in;
 
 static long load(atomic_long *from) { return atomic_load_explicit(from, memory_order_acquire); }
 
-static void store(atomic_long *to, long value)
-{
+static void store(atomic_long *to, long value) {
     atomic_store_explicit(to, value, memory_order_release);
 }
 
-static void require(bool holds, const char *what)
-{
+static void require(bool holds, const char *what) {
     if (!holds) {
         perror(what);
         exit(1);
     }
 }
 
-static inline void send_word(long word, long tag)
-{
-    while (slots_written - slots_credited == SLOTS)
-        slots_credited = load(&out->slots_read.value);
+static inline void send_word(long word, long tag) {
+    while (slots_written - slots_credited == SLOTS) slots_credited = load(&out->slots_read.value);
     slot *next = &out->slots[slots_written++ % SLOTS];
     next->tag = tag;
     next->word = word;
@@ -88,52 +84,45 @@ static inline void send_word(long word, long tag)
     __builtin_prefetch(&out->slots[(slots_written + AHEAD) % SLOTS], 1);
 }
 
-static inline long receive_word(long *tag)
-{
+static inline long receive_word(long *tag) {
     slot *next = &in->slots[slots_read++ % SLOTS];
     while (load(&next->stamp) != slots_read) {}
     long word = next->word;
     *tag = next->tag;
-    if (slots_read % (SLOTS / 4) == 0)
-        store(&in->slots_read.value, slots_read);
+    if (slots_read % (SLOTS / 4) == 0) store(&in->slots_read.value, slots_read);
     return word;
 }
 
 /* Both ranks give a word and get the other's. */
-static long trade(long word)
-{
+static long trade(long word) {
     long tag;
     send_word(word, 0);
     return receive_word(&tag);
 }
 
 /* Room for the next piece. */
-static void *begin_writing(void)
-{
+static void *begin_writing(void) {
     while (bytes_written + piece - load(&out->bytes_read.value) > AREA) {}
     return out->area + bytes_written % AREA;
 }
 
 static void end_writing(void) { store(&out->bytes_written.value, bytes_written += piece); }
 
-static const void *begin_reading(void)
-{
+static const void *begin_reading(void) {
     while (load(&in->bytes_written.value) == bytes_read) {}
     return in->area + bytes_read % AREA;
 }
 
 static void end_reading(void) { store(&in->bytes_read.value, bytes_read += piece); }
 
-static void kernel_copy(bool reads, const void *here, long there, long bytes)
-{
+static void kernel_copy(bool reads, const void *here, long there, long bytes) {
     struct iovec local = {(void *)here, bytes}, remote = {(void *)there, bytes};
     pid_t peer = shared->processes[!rank];
     long copied = (reads ? process_vm_readv : process_vm_writev)(peer, &local, 1, &remote, 1, 0);
     require(copied == bytes, "copying between processes");
 }
 
-static void send_long(const char *buffer, long bytes)
-{
+static void send_long(const char *buffer, long bytes) {
     if (piece == 0) {
         kernel_copy(false, buffer, trade((long)buffer), bytes / 2);
         trade(0);
@@ -145,61 +134,51 @@ static void send_long(const char *buffer, long bytes)
     }
 }
 
-static void receive_long(char *buffer, long bytes)
-{
+static void receive_long(char *buffer, long bytes) {
     if (piece == 0) {
         kernel_copy(true, buffer + bytes / 2, trade((long)buffer) + bytes / 2, bytes / 2);
         trade(0);
         return;
     }
+    /* The wait serves to take back the lines that the answer will fill. */
+    for (long at = 0; at < bytes && load(&in->bytes_written.value) == bytes_read; at += LINE)
+        __builtin_prefetch(out->area + (bytes_written + at) % AREA, 1);
     for (long at = 0; at < bytes; at += piece) {
         memcpy(buffer + at, begin_reading(), piece);
         end_reading();
     }
 }
 
-int MPI_Send(const void *buffer, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm)
-{
-    if (count > (int)sizeof(long))
-        send_long(buffer, count);
-    else
-        send_word(count ? *(const long *)buffer : 0, tag);
+int MPI_Send(const void *buffer, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm) {
+    if (count > (int)sizeof(long)) send_long(buffer, count);
+    else send_word(count ? *(const long *)buffer : 0, tag);
     return MPI_SUCCESS;
 }
 
 int MPI_Recv(void *buffer, int count, MPI_Datatype type, int from, int tag, MPI_Comm comm,
-             MPI_Status *status)
-{
+             MPI_Status *status) {
     long its_tag;
-    if (count > (int)sizeof(long))
-        receive_long(buffer, count);
-    else if (count > 0)
-        *(long *)buffer = receive_word(&its_tag);
-    else
-        receive_word(&its_tag);
+    if (count > (int)sizeof(long)) receive_long(buffer, count);
+    else if (count > 0) *(long *)buffer = receive_word(&its_tag);
+    else receive_word(&its_tag);
     return MPI_SUCCESS;
 }
 
-static inline void match(struct lane *lane, long tag, long word)
-{
+static inline void match(struct lane *lane, long tag, long word) {
     int oldest = lane->matched++;
     *(lane->receives[oldest].tag == tag ? lane->receives[oldest].buffer : lane->by_tag[tag]) = word;
 }
 
 int MPI_Isend(const void *buffer, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm,
-              MPI_Request *request)
-{
-    if (to == rank)
-        match(&lanes[comm % LANES], tag, *(const long *)buffer);
-    else
-        send_word(*(const long *)buffer, tag);
+              MPI_Request *request) {
+    if (to == rank) match(&lanes[comm % LANES], tag, *(const long *)buffer);
+    else send_word(*(const long *)buffer, tag);
     *request = 0;
     return MPI_SUCCESS;
 }
 
 int MPI_Irecv(void *buffer, int count, MPI_Datatype type, int from, int tag, MPI_Comm comm,
-              MPI_Request *request)
-{
+              MPI_Request *request) {
     struct lane *lane = &lanes[comm % LANES];
     *request = comm % LANES;
     lane->receives[lane->posted].tag = tag;
@@ -207,8 +186,7 @@ int MPI_Irecv(void *buffer, int count, MPI_Datatype type, int from, int tag, MPI
     return MPI_SUCCESS;
 }
 
-int MPI_Waitall(int count, MPI_Request requests[], MPI_Status statuses[])
-{
+int MPI_Waitall(int count, MPI_Request requests[], MPI_Status statuses[]) {
     struct lane *lane = &lanes[requests[0]];
     while (lane->matched < lane->posted) {
         long tag, word = receive_word(&tag);
@@ -216,16 +194,14 @@ int MPI_Waitall(int count, MPI_Request requests[], MPI_Status statuses[])
         match(lane, tag, word);
     }
     lane->matched = lane->posted = 0;
-    for (int index = 0; index < count; index++)
-        requests[index] = MPI_REQUEST_NULL;
+    for (int index = 0; index < count; index++) requests[index] = MPI_REQUEST_NULL;
     return MPI_SUCCESS;
 }
 
 /* Blocks of two doubles. Each rank stays a piece ahead of the other's reading. */
 int MPI_Sendrecv(const void *source, int send_count, MPI_Datatype send_type, int to, int send_tag,
                  void *target, int receive_count, MPI_Datatype receive_type, int from,
-                 int receive_tag, MPI_Comm comm, MPI_Status *status)
-{
+                 int receive_tag, MPI_Comm comm, MPI_Status *status) {
     enum { BLOCK = 2 * sizeof(double) };
     const long step = piece / BLOCK, stride = block_stride * sizeof(double);
     for (long first = 0; first <= blocks; first += step) {
@@ -238,7 +214,8 @@ int MPI_Sendrecv(const void *source, int send_count, MPI_Datatype send_type, int
         if (first > 0) {
             const char *packed = begin_reading();
             for (long block = 0; block < step; block++)
-                memcpy((char *)target + (first - step + block) * stride, packed + block * BLOCK, BLOCK);
+                memcpy((char *)target + (first - step + block) * stride, packed + block * BLOCK,
+                       BLOCK);
             end_reading();
         }
     }
@@ -246,30 +223,25 @@ int MPI_Sendrecv(const void *source, int send_count, MPI_Datatype send_type, int
 }
 
 /* Every rank shows its operand in a line of its own, and reads all the others. */
-static double meet(double operand, MPI_Op op)
-{
+static double meet(double operand, MPI_Op op) {
     const long round = ++rounds;
     shared->meeting[round % 2][rank].operand = operand;
     store(&shared->meeting[round % 2][rank].round, round);
     double result = 0;
     for (int other = 0; other < size; other++) {
-        while (load(&shared->meeting[round % 2][other].round) != round)
-            sched_yield();
+        while (load(&shared->meeting[round % 2][other].round) != round) sched_yield();
         double next = shared->meeting[round % 2][other].operand;
         result = op == MPI_SUM ? result + next : next > result ? next : result;
     }
     return result;
 }
 
-static void add(double *restrict sum, const double *left, const double *right, long count)
-{
-    for (long index = 0; index < count; index++)
-        sum[index] = left[index] + right[index];
+static void add(double *restrict sum, const double *left, const double *right, long count) {
+    for (long index = 0; index < count; index++) sum[index] = left[index] + right[index];
 }
 
 /* Each of two ranks sums one half, and hands the other rank the result. */
-static void sum_halves(const double *operand, double *result, long count)
-{
+static void sum_halves(const double *operand, double *result, long count) {
     const long half = count / 2, own = rank * half, other = half - own;
     if (piece == 0) {
         enum { STAGE = 16 << 10 };
@@ -298,8 +270,7 @@ static void sum_halves(const double *operand, double *result, long count)
 }
 
 int MPI_Allreduce(const void *operand, void *result, int count, MPI_Datatype type, MPI_Op op,
-                  MPI_Comm comm)
-{
+                  MPI_Comm comm) {
     if (count > 1) {
         sum_halves(operand, result, count);
     } else if (size == 2 && op == MPI_SUM) {
@@ -314,23 +285,18 @@ int MPI_Allreduce(const void *operand, void *result, int count, MPI_Datatype typ
     return MPI_SUCCESS;
 }
 
-int MPI_Barrier(MPI_Comm comm)
-{
-    if (size == 2)
-        trade(0);
-    else
-        meet(0, MPI_SUM);
+int MPI_Barrier(MPI_Comm comm) {
+    if (size == 2) trade(0);
+    else meet(0, MPI_SUM);
     return MPI_SUCCESS;
 }
 
-static long setting(const char *name)
-{
+static long setting(const char *name) {
     require(getenv(name) != NULL, name);
     return atol(getenv(name));
 }
 
-int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
-{
+int MPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
     size = setting("BARE_RANKS");
     piece = setting("BARE_PIECE");
     shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -340,8 +306,7 @@ int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
         require(child >= 0, "fork");
         rank = child ? 0 : next;
     }
-    if (rank > 0)
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (rank > 0) prctl(PR_SET_PDEATHSIG, SIGKILL);
     prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
     shared->processes[rank] = getpid();
     out = &shared->from[rank % 2];
@@ -350,16 +315,14 @@ int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
     return MPI_SUCCESS;
 }
 
-int MPI_Finalize(void)
-{
+int MPI_Finalize(void) {
     while (wait(NULL) > 0) {}
     return MPI_SUCCESS;
 }
 
 int MPI_Abort(MPI_Comm comm, int code) { exit(code); }
 
-double MPI_Wtime(void)
-{
+double MPI_Wtime(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_sec + now.tv_nsec * 1e-9;
@@ -370,8 +333,7 @@ int MPI_Comm_size(MPI_Comm comm, int *result) { return *result = size, MPI_SUCCE
 int MPI_Comm_dup(MPI_Comm comm, MPI_Comm *copy) { return *copy = ++lanes_made, MPI_SUCCESS; }
 int MPI_Comm_free(MPI_Comm *comm) { return *comm = MPI_COMM_NULL, MPI_SUCCESS; }
 
-int MPI_Type_vector(int count, int length, int stride, MPI_Datatype element, MPI_Datatype *type)
-{
+int MPI_Type_vector(int count, int length, int stride, MPI_Datatype element, MPI_Datatype *type) {
     blocks = count;
     block_stride = stride;
     return MPI_SUCCESS;

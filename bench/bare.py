@@ -3,7 +3,7 @@
 
 Prints nanoseconds for one operation, each contender's best round. The ceiling is the fastest peer's
 time over the bare one: the speed-up of a library that had nothing to do but move the bytes.
-Run it as bench/compare runs the yardstick, where loopback is the only network interface.
+`bench/compare --bare` runs it where Open MPI can start.
 """
 
 import argparse
