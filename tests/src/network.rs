@@ -83,7 +83,7 @@ impl Ucx {
     }
 
     /// A directory with only UCX in it, since its own has another MPI too.
-    fn apart(self) -> PathBuf {
+    pub fn apart(self) -> PathBuf {
         let directory = programs().join(format!("ucx-{self:?}"));
         fs::create_dir_all(&directory).expect("a directory for links to UCX");
         for name in Self::LIBRARIES {

@@ -10,7 +10,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use runnel_tests::suite::{self, DECLARATIONS, Declaration};
-use runnel_tests::{Guest, Job, Outcome, prefix, skipped_on_a_network, stress};
+use runnel_tests::{Guest, Job, Outcome, Ucx, prefix, skipped_on_a_network, stress};
 
 const STREAM_FILES: &[&str] = &["streams", "stream_communicators", "multiplex"];
 
@@ -50,6 +50,13 @@ const SAMPLE: &[&str] = &[
     "unexpected_synchronous_sends",
 ];
 
+const THROUGH_UCX: &[(&str, &str)] = &[
+    ("RUNNEL_TRANSPORT", "ucx"),
+    ("UCX_TLS", "rc_verbs,ud_verbs,self"),
+    ("UCX_NET_DEVICES", "rxe0:1"),
+    ("UCX_IB_GID_INDEX", "0"),
+];
+
 /// A flood of small messages, which takes over a minute through UCX in the guest.
 const FLOOD: &str = "a_rank_that_only_sends_gets_its_backlog_out";
 
@@ -70,13 +77,30 @@ fn through_the_plug_in() {
 #[test]
 #[ignore = "needs qemu and UCX"]
 fn through_ucx() {
-    let settings = [
-        ("RUNNEL_TRANSPORT", "ucx"),
-        ("UCX_TLS", "rc_verbs,ud_verbs,self"),
-        ("UCX_NET_DEVICES", "rxe0:1"),
-        ("UCX_IB_GID_INDEX", "0"),
-    ];
-    run(&settings, &[SAMPLE, FRUGAL].concat(), &["multiplex"]);
+    run(THROUGH_UCX, &[SAMPLE, FRUGAL].concat(), &["multiplex"]);
+}
+
+#[test]
+#[ignore = "needs qemu and UCX"]
+fn through_ucx_queues_are_short_unless_the_user_says_otherwise() {
+    let (suite, versions) = (suite::program(), Ucx::ALL.map(Ucx::apart));
+    let guest = Guest::boot();
+    for libraries in versions {
+        // The most receive buffers that a worker allocates for its connections in one go.
+        let growth = |setting: (&str, &str)| {
+            let job = guest.command(prefix().join("bin/mpiexec")).args(["-n", "3"]);
+            let job = job.env("LD_LIBRARY_PATH", &libraries).env("UCX_LOG_LEVEL", "debug");
+            let settings = THROUGH_UCX.iter().chain([&setting]);
+            let job = settings.fold(job, |job, (name, value)| job.env(name, value));
+            let outcome = job.arg(suite).args(["source_and_tag_select", "MULTIPLE"]).run();
+            outcome.assert_success();
+            let chunks = outcome.stdout.lines().filter(|line| line.contains("rc_recv_desc: alloc"));
+            let sizes = chunks.filter_map(|line| line.rsplit(' ').nth(1)?.parse::<u32>().ok());
+            sizes.max().unwrap_or_else(|| panic!("expected a pool: {outcome}"))
+        };
+        assert!((64..128).contains(&growth(("UCX_TCP_RX_BUFS_GROW", "4"))));
+        assert!(growth(("UCX_IB_RX_BUFS_GROW", "300")) >= 300);
+    }
 }
 
 fn chosen(names: &[&str], whole_files: &[&str]) -> Vec<&'static Declaration> {

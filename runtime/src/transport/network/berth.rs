@@ -26,7 +26,7 @@ pub struct Berth {
     pub(super) network: &'static Network,
     pub(super) address: Address,
     doorbell: Doorbell,
-    /// Arrivals wait for the channel.
+    /// The service has left arrivals for the channel.
     has_news: AtomicBool,
     /// The owner has had traffic, and has polled, since the service last looked.
     is_attended: AtomicBool,
@@ -130,7 +130,7 @@ impl Berth {
         or_end_job(timerfd_settime(timer, TimerfdTimerFlags::empty(), &setting));
     }
 
-    /// For the owner, while it takes the arrivals.
+    /// For the owner, which then answers for the arrivals until the wire is lent again.
     #[inline(always)]
     pub(super) fn note_poll(&self, had_traffic: bool) {
         self.has_news.store(false, Ordering::Relaxed);

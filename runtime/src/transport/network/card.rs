@@ -44,8 +44,8 @@ pub struct Card {
 }
 
 impl Card {
-    /// Change it whenever an encoding in this folder changes.
-    const VERSION: u32 = 1;
+    /// Change it whenever an encoding changes, in this folder or in a fabric.
+    const VERSION: u32 = 2;
 
     pub fn write(&self, writer: Writer) -> Writer {
         let writer = writer.number(Self::VERSION).word(self.secret.0);

@@ -167,7 +167,7 @@ impl Exchange {
         self.poll_for(nobody)
     }
 
-    /// Like `poll`, but a whole message with no arrival ahead of it is shown to `waiter` first.
+    /// Like `poll`, but a whole message with no arrival ahead of it may be shown to `waiter` first.
     #[inline(always)]
     pub fn poll_for(&mut self, mut waiter: impl Waiter) -> bool {
         let Self { batcher: Some(batcher), intake, .. } = self else { return false };

@@ -227,6 +227,7 @@ impl Port {
                     },
                 );
                 has_other = !exchange.arrivals().list.is_empty();
+                // What is left counts as traffic, so that the next poll is due and finds it.
                 active || has_other
             },
         );

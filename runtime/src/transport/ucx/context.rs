@@ -3,7 +3,7 @@
 use std::ffi::{CStr, CString};
 use std::ptr;
 
-use super::library::{any_is_set, is_set_for_any_transport};
+use super::library::any_is_set;
 use super::sys::{self, Api, Handle};
 use super::{joined, log};
 use crate::error;
@@ -34,18 +34,21 @@ const TCP_DEFAULTS: [&[(&str, &str)]; 2] = [
     &[("CONN_NB", "y")],
 ];
 
-/// Defaults for InfiniBand and RoCE, where UCX's own pin about 50 MiB for each worker. Each entry
-/// is a setting, a transport's prefix and a value.
-const VERBS_DEFAULTS: [(&str, &str, &str); 6] = [
+/// The prefixes under which a user may give a setting of one kind of transport. The first names all of that kind.
+const CONNECTIONS: &[&str] = &["RC_", "RC_VERBS_", "RC_MLX5_", "DC_MLX5_", "IB_", ""];
+const DATAGRAMS: &[&str] = &["UD_", "UD_VERBS_", "UD_MLX5_", "IB_", ""];
+
+/// Defaults for InfiniBand and RoCE, where UCX's own pin about 50 MiB for each worker.
+const VERBS_DEFAULTS: [(&[&str], &str, &str); 6] = [
     // As many as one peer's flow control lets it send.
-    ("RX_QUEUE_LEN", "RC", "512"),
+    (CONNECTIONS, "RX_QUEUE_LEN", "512"),
     // Datagrams only set connections up.
-    ("RX_QUEUE_LEN", "UD", "256"),
+    (DATAGRAMS, "RX_QUEUE_LEN", "256"),
     // A pool that grows by 1 MiB or more is rounded up to huge pages.
-    ("RX_BUFS_GROW", "RC", "64"),
-    ("RX_BUFS_GROW", "UD", "64"),
-    ("TX_BUFS_GROW", "RC", "64"),
-    ("TX_BUFS_GROW", "UD", "64"),
+    (CONNECTIONS, "RX_BUFS_GROW", "64"),
+    (CONNECTIONS, "TX_BUFS_GROW", "64"),
+    (DATAGRAMS, "RX_BUFS_GROW", "64"),
+    (DATAGRAMS, "TX_BUFS_GROW", "64"),
 ];
 
 pub struct Context {
@@ -164,9 +167,9 @@ impl Config {
                 self.set(&format!("TCP_{name}"), value);
             }
         }
-        for (name, transport, value) in VERBS_DEFAULTS {
-            if !is_set_for_any_transport(name) {
-                self.set(&format!("{transport}_{name}"), value);
+        for (prefixes, name, value) in VERBS_DEFAULTS {
+            if !prefixes.iter().any(|prefix| any_is_set(&[&format!("UCX_{prefix}{name}")])) {
+                self.set(&format!("{}{name}", prefixes[0]), value);
             }
         }
     }

@@ -60,12 +60,6 @@ pub fn any_is_set(variables: &[&str]) -> bool {
     variables.iter().any(|variable| env::var_os(variable).is_some())
 }
 
-/// UCX takes a transport's setting under several prefixes, such as `IB_`, `RC_` and `RC_MLX5_`.
-pub fn is_set_for_any_transport(setting: &str) -> bool {
-    let mut names = env::vars_os().filter_map(|(name, _)| name.into_string().ok());
-    names.any(|name| name.starts_with("UCX_") && name.ends_with(setting))
-}
-
 /// Runs `work` with more variables in the environment. Unlike `setenv` this alters and frees
 /// nothing, so a thread that reads the environment meanwhile still finds all that it had.
 fn with_variables<T>(more: impl Iterator<Item = &'static CStr>, work: impl FnOnce() -> T) -> T {
