@@ -153,8 +153,8 @@ static void note_cost(void (*body)(MPI_Comm), MPI_Comm comm, long *least) {
     if (cost.instructions < *least) *least = cost.instructions;
 }
 
-/* The budgets are a tenth above the counts, which include passing the arguments. The default stream
-   needs no lock at any level, as long as one thread makes all calls. */
+/* The budgets are a little above the counts, which include passing the arguments. The default
+   stream needs no lock at any level, as long as one thread makes all calls. */
 TEST(point_01_small_messages_keep_to_a_budget_of_instructions, RANKS(2), ANY_LEVEL) {
     enum { EARLY_ROUNDS = 100, MEASURED_ROUNDS = 8 };
     static const long START[] = {210, 180}, COMPLETE[] = {60, 505};
