@@ -10,7 +10,6 @@ use index::Index;
 pub use queue::Place;
 use queue::Queue;
 
-use crate::branch::aside;
 use crate::envelope::{Envelope, Pattern, Wildcards};
 
 /// The longest queue that is scanned.
@@ -56,14 +55,12 @@ impl<R> Posted<R> {
     #[inline(always)]
     pub fn find(&mut self, envelope: Envelope) -> Option<Place> {
         let (place, (pattern, _)) = self.queue.oldest()?;
-        if pattern.accepts(envelope) { Some(place) } else { aside(|| self.search(envelope)) }
+        if pattern.accepts(envelope) { Some(place) } else { self.search(envelope) }
     }
 
-    /// `find` and `remove`, as one piece of code.
     #[inline(always)]
     pub fn take(&mut self, envelope: Envelope) -> Option<R> {
-        let (oldest, (pattern, _)) = self.queue.oldest()?;
-        let place = if pattern.accepts(envelope) { oldest } else { self.search(envelope)? };
+        let place = self.find(envelope)?;
         Some(self.remove(place))
     }
 

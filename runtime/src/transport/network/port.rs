@@ -189,8 +189,11 @@ impl Port {
     #[inline(never)]
     pub fn poll(recipient: &mut impl Recipient, rival: bool) -> bool {
         let port = recipient.network();
+        if !port.is_due(rival) {
+            return false;
+        }
         let mut arrivals = port.spare.take().unwrap_or_default();
-        let active = port.poll_wire(rival, |exchange| {
+        let active = port.poll_wire(|exchange| {
             let active = exchange.poll();
             mem::swap(exchange.arrivals(), &mut arrivals);
             active || !arrivals.list.is_empty()
@@ -212,9 +215,11 @@ impl Port {
         rival: bool,
         take: &mut impl FnMut(Envelope, &Bytes) -> Option<Appetite>,
     ) -> Glance {
+        if !self.is_due(rival) {
+            return Glance::Nothing;
+        }
         let (connected, mut taken, mut has_other) = (self.windows.len(), None, false);
         self.poll_wire(
-            rival,
             #[inline(always)]
             |exchange| {
                 let active = exchange.poll_for(
@@ -238,13 +243,16 @@ impl Port {
         Glance::Taken(appetite)
     }
 
-    /// Runs `poll` if that is due. Both return whether anything happened.
+    /// Counts a pass.
     #[inline(always)]
-    fn poll_wire(&mut self, rival: bool, poll: impl FnOnce(&mut Exchange) -> bool) -> bool {
+    fn is_due(&mut self, rival: bool) -> bool {
+        self.pace.is_due(rival) || self.has_sent || self.berth.has_news()
+    }
+
+    /// Like `poll`, it returns whether anything happened.
+    #[inline(always)]
+    fn poll_wire(&mut self, poll: impl FnOnce(&mut Exchange) -> bool) -> bool {
         let (berth, has_sent) = (self.berth, mem::take(&mut self.has_sent));
-        if !self.pace.is_due(rival) && !has_sent && !berth.has_news() {
-            return false;
-        }
         self.awaits_credit = false;
         let active = self.exchange(
             #[inline(always)]

@@ -11,7 +11,7 @@ use super::sys::{self, Api};
 use crate::transport::fabric::Head;
 use crate::transport::{Bytes, as_bytes};
 
-/// Beyond this, the copies cost what the plainer system call saves.
+/// A joined body is copied twice more, so only short ones are.
 pub const LONGEST_BODY: usize = 1 << 10;
 
 /// One element of the [`datatype`].
