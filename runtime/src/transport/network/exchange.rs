@@ -207,13 +207,13 @@ impl Intake {
 
     #[inline(always)]
     fn take(&mut self, event: Event, waiter: &mut impl Waiter) {
-        match event {
-            // The commonest packet gets a copy of the code in which the other kinds have folded away.
-            Event::Packet { head, body } if Packet::looks_eager(head) => {
-                self.take_packet(head, body, waiter)
-            }
-            _ => self.take_other(event),
+        // The commonest packet gets a copy of the code in which the other kinds have folded away.
+        if let Event::Packet { head, body } = event
+            && let Some(packet) = Packet::decode_eager(head)
+        {
+            return self.take_packet(Some(packet), body, waiter);
         }
+        self.take_other(event);
     }
 
     #[inline(never)]
@@ -224,10 +224,12 @@ impl Intake {
                     let Some((head, body)) = split_packet(&mut body) else {
                         return self.troubles.push(Trouble::Stray);
                     };
-                    self.take_packet(head, body, &mut nobody);
+                    self.take_packet(Packet::decode(head), body, &mut nobody);
                 }
             }
-            Event::Packet { head, body } => self.take_packet(head, body, &mut nobody),
+            Event::Packet { head, body } => {
+                self.take_packet(Packet::decode(head), body, &mut nobody)
+            }
             Event::Landed(transfer) => {
                 let (link, ticket) = parts(transfer);
                 self.links[link.0 as usize].ledger.settle(ticket);
@@ -244,8 +246,8 @@ impl Intake {
     }
 
     #[inline(always)]
-    fn take_packet(&mut self, head: &[u8], body: &Bytes, waiter: &mut impl Waiter) {
-        let packet = Packet::decode(head).filter(|packet| {
+    fn take_packet(&mut self, packet: Option<Packet>, body: &Bytes, waiter: &mut impl Waiter) {
+        let packet = packet.filter(|packet| {
             let link = self.links.get(packet.link.0 as usize);
             packet.secret == self.secret
                 && link.is_some_and(Link::is_connected)

@@ -3,6 +3,7 @@
 use std::num::NonZeroU32;
 
 use super::card::Secret;
+use crate::branch::usually;
 use crate::envelope::Envelope;
 use crate::transport::fabric::{Head, LinkId};
 use crate::transport::{Header, Ticket};
@@ -137,19 +138,31 @@ impl Packet {
         words.map(u64::to_le_bytes).as_flattened().try_into().expect("a head is six words")
     }
 
-    /// Whether the head is of a [`Record::Eager`], if it is of anything.
     #[inline(always)]
-    pub fn looks_eager(head: &[u8]) -> bool {
-        head.get(16..20) == Some(&EAGER.to_le_bytes())
+    pub fn decode(head: &[u8]) -> Option<Self> {
+        Self::decode_by(head, Record::from_words)
+    }
+
+    /// Like `decode`, but only for a [`Record::Eager`]. The compiler then knows which kind it has.
+    #[inline(always)]
+    pub fn decode_eager(head: &[u8]) -> Option<Self> {
+        Self::decode_by(
+            head,
+            #[inline(always)]
+            |[what, size, first, second]| {
+                usually(what == u64::from(EAGER))?;
+                Record::from_words([EAGER.into(), size, first, second])
+            },
+        )
     }
 
     #[inline(always)]
-    pub fn decode(head: &[u8]) -> Option<Self> {
+    fn decode_by(head: &[u8], read: impl FnOnce([u64; 4]) -> Option<Record>) -> Option<Self> {
         let (words, []) = head.as_chunks() else { return None };
         let [secret, place, record @ ..] =
             <[[u8; 8]; 6]>::try_from(words).ok()?.map(u64::from_le_bytes);
         let (link, sequence) = (LinkId(place as u32), (place >> 32) as u32);
-        Some(Self { secret: Secret(secret), link, sequence, record: Record::from_words(record)? })
+        Some(Self { secret: Secret(secret), link, sequence, record: read(record)? })
     }
 }
 

@@ -231,6 +231,8 @@ proptest! {
     fn records_survive_encoding((record, _) in any_record(), sequence: u32) {
         let packet = Packet { secret: SECRETS[0], link: LinkId(3), sequence, record };
         prop_assert_eq!(Packet::decode(&packet.encode()), Some(packet));
+        let is_eager = matches!(packet.record, Record::Eager { .. });
+        prop_assert_eq!(Packet::decode_eager(&packet.encode()), is_eager.then_some(packet));
     }
 
     #[test]

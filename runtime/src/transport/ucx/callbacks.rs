@@ -7,7 +7,6 @@ use std::ffi::c_void;
 use std::ptr::NonNull;
 use std::{mem, slice};
 
-use super::joined;
 use super::sys::{self, Handle, Status};
 use crate::branch::aside;
 use crate::transport::Bytes;
@@ -63,7 +62,7 @@ impl Mailbox {
     }
 
     #[inline(always)]
-    fn deliver(&self, head: &[u8], body: &Bytes) {
+    pub fn deliver(&self, head: &[u8], body: &Bytes) {
         match self.listener.get() {
             // SAFETY: `listening` holds its borrow, and a listener cannot call its wire.
             Some(mut listener) => (unsafe { listener.as_mut() })(Event::Packet { head, body }),
@@ -122,28 +121,6 @@ pub unsafe extern "C" fn arrived(
     }
     // SAFETY: an eager message comes whole.
     mailbox.deliver(head, unsafe { bytes(data, length) });
-    sys::UCS_OK
-}
-
-/// Serves [joined](super::joined) packets.
-///
-/// # Safety
-/// As for [`arrived`].
-pub unsafe extern "C" fn arrived_joined(
-    argument: *mut c_void,
-    _header: *const c_void,
-    _header_length: usize,
-    data: *mut c_void,
-    length: usize,
-    parameters: *const sys::ucp_am_recv_param_t,
-) -> Status {
-    // SAFETY: UCX passes the registered argument, and an eager message comes whole.
-    unsafe {
-        if (*parameters).recv_attr & sys::UCP_AM_RECV_ATTR_FLAG_RNDV == 0 {
-            let (head, body) = joined::split(bytes(data, length));
-            mailbox(argument).deliver(head, body);
-        }
-    }
     sys::UCS_OK
 }
 

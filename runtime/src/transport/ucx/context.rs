@@ -4,8 +4,8 @@ use std::ffi::{CStr, CString};
 use std::ptr;
 
 use super::library::any_is_set;
+use super::log;
 use super::sys::{self, Api, Handle};
-use super::{joined, log};
 use crate::error;
 use crate::error::Result;
 
@@ -54,8 +54,8 @@ const VERBS_DEFAULTS: [(&[&str], &str, &str); 6] = [
 pub struct Context {
     pub api: &'static Api,
     pub handle: Handle,
-    /// The datatype for short packets, if they can only go by TCP.
-    pub joined: Option<sys::Datatype>,
+    /// Whether packets can go by nothing but TCP.
+    pub has_only_tcp: bool,
 }
 
 // SAFETY: it is made with `mt_workers_shared`, so UCX locks what its workers share.
@@ -69,7 +69,7 @@ impl Context {
         config.set_defaults();
         let parameters = sys::ucp_params_t {
             field_mask: sys::UCP_PARAM_FIELD_FEATURES | sys::UCP_PARAM_FIELD_MT_WORKERS_SHARED,
-            features: sys::UCP_FEATURE_AM | sys::UCP_FEATURE_WAKEUP,
+            features: sys::UCP_FEATURE_AM | sys::UCP_FEATURE_TAG | sys::UCP_FEATURE_WAKEUP,
             mt_workers_shared: 1,
             ..Default::default()
         };
@@ -83,8 +83,7 @@ impl Context {
                 // SAFETY: the context is live.
                 let report =
                     printed(|stream| unsafe { (api.ucp_context_print_info)(handle, stream) });
-                let joined = has_only_tcp(&report).then(|| joined::datatype(api)).flatten();
-                Ok(Self { api, handle, joined })
+                Ok(Self { api, handle, has_only_tcp: has_only_tcp(&report) })
             }
             sys::UCS_ERR_NO_DEVICE => {
                 Err(error!(Other, "UCX has no usable device. {DEVICE_ADVICE}"))
@@ -97,10 +96,7 @@ impl Context {
 impl Drop for Context {
     fn drop(&mut self) {
         // SAFETY: each worker holds its context, so none is left.
-        log::muted(|| unsafe {
-            self.joined.into_iter().for_each(|datatype| (self.api.ucp_dt_destroy)(datatype));
-            (self.api.ucp_cleanup)(self.handle);
-        });
+        log::muted(|| unsafe { (self.api.ucp_cleanup)(self.handle) });
     }
 }
 
@@ -202,7 +198,7 @@ mod tests {
     use super::has_only_tcp;
 
     #[test]
-    fn packets_are_joined_only_where_nothing_but_tcp_could_carry_them() {
+    fn packets_are_tagged_only_where_nothing_but_tcp_could_carry_them() {
         let has_only_tcp = |resources: &[&str]| {
             let line = |name| format!("#      resource 0  :  md 0  dev 0  flags -- {name}\n");
             has_only_tcp(&resources.iter().map(line).collect::<String>())

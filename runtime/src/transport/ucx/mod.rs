@@ -2,11 +2,11 @@
 
 mod callbacks;
 mod context;
-mod joined;
 mod library;
 mod log;
 mod signals;
 mod sys;
+mod tagged;
 mod wire;
 mod worker;
 

@@ -10,7 +10,6 @@ pub const API_VERSION: (c_uint, c_uint) = (1, 13);
 /// A configuration, context, worker, endpoint, request or descriptor: only UCX looks inside.
 pub type Handle = *mut c_void;
 pub type Status = i8;
-pub type Datatype = u64;
 /// Null for success, a negative [`Status`] for failure, or else a request that is under way.
 pub type StatusPointer = *mut c_void;
 /// A `va_list`, which every 64-bit Linux passes as one pointer.
@@ -19,6 +18,8 @@ pub type Arguments = *mut c_void;
 pub type ErrorCallback = unsafe extern "C" fn(*mut c_void, Handle, Status);
 pub type SendCallback = unsafe extern "C" fn(Handle, Status, *mut c_void);
 pub type ReceiveCallback = unsafe extern "C" fn(Handle, Status, usize, *mut c_void);
+pub type TaggedCallback =
+    unsafe extern "C" fn(Handle, Status, *const ucp_tag_recv_info_t, *mut c_void);
 pub type MessageCallback = unsafe extern "C" fn(
     argument: *mut c_void,
     header: *const c_void,
@@ -96,6 +97,7 @@ constants! {
     UCS_THREAD_MODE_SERIALIZED: c_uint = 1;
     UCP_PARAM_FIELD_FEATURES: u64 = 1 << 0;
     UCP_PARAM_FIELD_MT_WORKERS_SHARED: u64 = 1 << 5;
+    UCP_FEATURE_TAG: u64 = 1 << 0;
     UCP_FEATURE_WAKEUP: u64 = 1 << 4;
     UCP_FEATURE_AM: u64 = 1 << 6;
     UCP_WORKER_PARAM_FIELD_THREAD_MODE: u64 = 1 << 0;
@@ -109,9 +111,9 @@ constants! {
     UCP_EP_CLOSE_FLAG_FORCE: u32 = 1 << 0;
     UCP_OP_ATTR_FIELD_CALLBACK: u32 = 1 << 1;
     UCP_OP_ATTR_FIELD_USER_DATA: u32 = 1 << 2;
-    UCP_OP_ATTR_FIELD_DATATYPE: u32 = 1 << 3;
     UCP_OP_ATTR_FIELD_FLAGS: u32 = 1 << 4;
     UCP_OP_ATTR_FIELD_MEMORY_TYPE: u32 = 1 << 6;
+    UCP_OP_ATTR_FLAG_NO_IMM_CMPL: u32 = 1 << 16;
     UCP_OP_ATTR_FLAG_FORCE_IMM_CMPL: u32 = 1 << 18;
     UCP_AM_HANDLER_PARAM_FIELD_ID: u64 = 1 << 0;
     UCP_AM_HANDLER_PARAM_FIELD_FLAGS: u64 = 1 << 1;
@@ -160,9 +162,9 @@ structures! {
         op_attr_mask: u32,
         flags: u32,
         request: Handle,
-        // A `SendCallback` or a `ReceiveCallback`.
+        // A `SendCallback`, a `ReceiveCallback` or a `TaggedCallback`.
         cb: *const c_void,
-        datatype: Datatype,
+        datatype: u64,
         user_data: *mut c_void,
         reply_buffer: *mut c_void,
         memory_type: c_uint,
@@ -175,14 +177,7 @@ structures! {
         arg: *mut c_void,
     }
     ucp_am_recv_param_t { recv_attr: u64 }
-    ucp_generic_dt_ops_t {
-        start_pack: Option<extern "C" fn(*mut c_void, *const c_void, usize) -> *mut c_void>,
-        start_unpack: *const c_void,
-        packed_size: Option<unsafe extern "C" fn(*mut c_void) -> usize>,
-        pack: Option<unsafe extern "C" fn(*mut c_void, usize, *mut c_void, usize) -> usize>,
-        unpack: *const c_void,
-        finish: Option<extern "C" fn(*mut c_void)>,
-    }
+    ucp_tag_recv_info_t { sender_tag: u64, length: usize }
 }
 
 functions! {
@@ -196,8 +191,6 @@ functions! {
     ucp_init_version(c_uint, c_uint, &ucp_params_t, Handle, &mut Handle) -> Status;
     ucp_cleanup(Handle);
     ucp_context_print_info(Handle, *mut libc::FILE);
-    ucp_dt_create_generic(&ucp_generic_dt_ops_t, *mut c_void, &mut Datatype) -> Status;
-    ucp_dt_destroy(Datatype);
     ucp_worker_create(Handle, &ucp_worker_params_t, &mut Handle) -> Status;
     ucp_worker_destroy(Handle);
     ucp_worker_query(Handle, &mut ucp_worker_attr_t) -> Status;
@@ -213,6 +206,8 @@ functions! {
     ) -> StatusPointer;
     ucp_am_recv_data_nbx(Handle, Handle, *mut u8, usize, &ucp_request_param_t) -> StatusPointer;
     ucp_am_data_release(Handle, Handle);
+    ucp_tag_send_nbx(Handle, *const u8, usize, u64, &ucp_request_param_t) -> StatusPointer;
+    ucp_tag_recv_nbx(Handle, *mut u8, usize, u64, u64, &ucp_request_param_t) -> StatusPointer;
     ucp_request_free(Handle);
 }
 

@@ -1,4 +1,5 @@
-//! A wire is a worker. Packets are eager active messages, and a push is one by rendezvous.
+//! A wire is a worker. Packets are eager active messages or [`tagged`] ones, and a push is an
+//! active message by rendezvous.
 
 use std::hash::{BuildHasher, RandomState};
 use std::mem;
@@ -9,11 +10,10 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::callbacks::{Listener, Notice};
 use super::context::Context;
-use super::joined::{self, Joined};
 use super::log;
 use super::sys::{self, Handle, Status, StatusPointer};
+use super::tagged;
 use super::worker::{Endpoint, Worker};
-use crate::branch::aside;
 use crate::error;
 use crate::error::Result;
 use crate::transport::Bytes;
@@ -35,12 +35,11 @@ pub struct UcxWire {
     outcomes: Vec<Outcome>,
     /// The memory of the last copy, for the next one.
     spare: Copies,
-    /// If short packets are joined: their datatype, and room for the next one.
-    joining: Option<(sys::Datatype, Box<Joined>)>,
+    has_only_tcp: bool,
 }
 
-// SAFETY: a serialized worker may be used from any thread, and all that points into it, the
-// mailbox's only `Rc` included, moves with it.
+// SAFETY: a serialized worker may be used from any thread, and all that points into it,
+// every `Rc` included, moves with it.
 unsafe impl Send for UcxWire {}
 
 struct Operation {
@@ -55,7 +54,6 @@ struct Operation {
 struct Copies {
     header: Vec<u8>,
     body: Vec<mem::MaybeUninit<u8>>,
-    _joined: Option<Box<Joined>>,
 }
 
 struct Expected {
@@ -84,7 +82,7 @@ impl UcxWire {
             next_token: RandomState::new().hash_one(()),
             outcomes: Vec::new(),
             spare: Copies::default(),
-            joining: context.joined.map(|datatype| (datatype, Joined::empty())),
+            has_only_tcp: context.has_only_tcp,
         })
     }
 
@@ -222,19 +220,17 @@ impl Wire for UcxWire {
     }
 
     fn send(&mut self, link: LinkId, head: &Head, body: &Bytes) {
-        let (Some((datatype, joined)), Some(endpoint), ..=joined::LONGEST_BODY) =
-            (&mut self.joining, self.links[link.0 as usize], body.len())
-        else {
-            return self.send_packet(link, head, body);
-        };
-        joined.set(head, body);
-        // SAFETY: the operation keeps the packet, unless the send is over.
-        let started = unsafe { self.worker.send_joined(endpoint, joined, *datatype) };
-        if !started.is_null() {
-            let _joined = Some(mem::replace(joined, Joined::empty()));
-            let copies = Copies { _joined, ..Copies::default() };
-            aside(move || self.follow(started, Operation { link, outcome: None, copies }));
+        if self.has_only_tcp
+            && body.len() <= tagged::LONGEST_BODY
+            && let Some(endpoint) = self.links[link.0 as usize]
+            && self.worker.send_tagged(
+                endpoint,
+                tagged::join(&mut [mem::MaybeUninit::uninit(); _], head, body),
+            )
+        {
+            return;
         }
+        self.send_packet(link, head, body);
     }
 
     unsafe fn expect(&mut self, link: LinkId, transfer: TransferId, into: Region) -> Option<Token> {

@@ -9,18 +9,17 @@ use rustix::event::{EventfdFlags, eventfd};
 
 use super::callbacks::{self, Listener, Mailbox};
 use super::context::{Context, DEVICE_ADVICE};
-use super::joined::Joined;
 use super::log;
 use super::sys::{self, Api, Handle, StatusPointer};
+use super::tagged::Receives;
 use crate::error;
 use crate::error::Result;
 use crate::sync::without_signals;
 use crate::transport::Bytes;
 use crate::transport::fabric::Region;
 
-/// The numbers of the active messages: one with a header and data, and a [`Joined`] one.
+/// The number of the one kind of active message.
 const MESSAGE: u32 = 0;
-const JOINED: u32 = 1;
 
 /// Enough for a worker on many devices, and for the connections that are coming in meanwhile.
 const SPARE_DESCRIPTORS: usize = 64;
@@ -36,6 +35,8 @@ pub struct Worker {
     endpoints: Vec<Endpoint>,
     /// Not a `Box`, which would claim that UCX has no pointer to it.
     pub mailbox: Rc<Mailbox>,
+    /// Every worker has them, since a peer may have only TCP where this host has more.
+    receives: Rc<Receives>,
     _context: Arc<Context>,
 }
 
@@ -58,33 +59,31 @@ impl Worker {
         let create =
             || unsafe { (api.ucp_worker_create)(context.handle, &parameters, &mut handle) };
         check(without_signals(|| log::muted(create)))?;
+        let mailbox = Rc::<Mailbox>::default();
+        // SAFETY: the worker is new, and `drop` destroys it before the fields go.
+        let receives = unsafe { Receives::post_on(api, handle, Rc::clone(&mailbox)) };
         let mut worker = Self {
             api,
             handle,
             descriptor: -1,
             endpoints: Vec::new(),
-            mailbox: Rc::default(),
+            mailbox,
+            receives,
             _context: context.clone(),
         };
-        let handler = |id, callback| sys::ucp_am_handler_param_t {
+        let handler = sys::ucp_am_handler_param_t {
             field_mask: sys::UCP_AM_HANDLER_PARAM_FIELD_ID
                 | sys::UCP_AM_HANDLER_PARAM_FIELD_FLAGS
                 | sys::UCP_AM_HANDLER_PARAM_FIELD_CB
                 | sys::UCP_AM_HANDLER_PARAM_FIELD_ARG,
-            id,
+            id: MESSAGE,
             flags: sys::UCP_AM_FLAG_WHOLE_MSG,
-            cb: Some(callback),
+            cb: Some(callbacks::arrived),
             arg: worker.mailbox.as_argument(),
         };
-        let handlers = [
-            handler(MESSAGE, callbacks::arrived as sys::MessageCallback),
-            handler(JOINED, callbacks::arrived_joined),
-        ];
         // SAFETY: the worker is live, and its mailbox outlives it.
         unsafe {
-            for handler in &handlers {
-                check((api.ucp_worker_set_am_recv_handler)(handle, handler))?;
-            }
+            check((api.ucp_worker_set_am_recv_handler)(handle, &handler))?;
             check((api.ucp_worker_get_efd)(handle, &mut worker.descriptor))?;
         }
         Ok(worker)
@@ -158,22 +157,17 @@ impl Worker {
         unsafe { self.send_message(endpoint, head, body, &parameters) }
     }
 
-    /// # Safety
-    /// The datatype is the context's, and the packet stays as it is until the send is over, or the
-    /// worker is dropped.
+    /// Like `send_at_once`, for a [joined](super::tagged::join) packet.
     #[inline(always)]
-    pub unsafe fn send_joined(
-        &mut self,
-        Endpoint(endpoint): Endpoint,
-        packet: &Joined,
-        datatype: sys::Datatype,
-    ) -> StatusPointer {
-        let mut parameters = self.parameters(sys::UCP_AM_SEND_FLAG_EAGER);
-        parameters.op_attr_mask |= sys::UCP_OP_ATTR_FIELD_DATATYPE;
-        parameters.datatype = datatype;
-        let (send, packet) = (self.api.ucp_am_send_nbx, ptr::from_ref(packet).cast());
-        // SAFETY: the endpoint is live, and the caller vouches for the rest.
-        log::muted(|| unsafe { send(endpoint, JOINED, ptr::null(), 0, packet, 1, &parameters) })
+    pub fn send_tagged(&mut self, Endpoint(endpoint): Endpoint, packet: &Bytes) -> bool {
+        let op_attr_mask =
+            sys::UCP_OP_ATTR_FLAG_FORCE_IMM_CMPL | sys::UCP_OP_ATTR_FIELD_MEMORY_TYPE;
+        let memory_type = sys::UCS_MEMORY_TYPE_HOST;
+        let parameters =
+            sys::ucp_request_param_t { op_attr_mask, memory_type, ..Default::default() };
+        let (send, start) = (self.api.ucp_tag_send_nbx, packet.as_ptr().cast());
+        // SAFETY: the endpoint is live, and with that flag the send is over when the call returns.
+        log::muted(|| unsafe { send(endpoint, start, packet.len(), 0, &parameters) }).is_null()
     }
 
     /// # Safety
@@ -214,6 +208,7 @@ impl Worker {
 
     #[inline]
     pub fn progress(&mut self, listener: &mut Listener<'_>) -> bool {
+        self.receives.replenish();
         // SAFETY: the worker is live.
         let progress = || unsafe { (self.api.ucp_worker_progress)(self.handle) };
         self.mailbox.listening(listener, || log::muted(progress)) != 0
