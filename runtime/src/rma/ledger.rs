@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
 
@@ -13,7 +14,11 @@ const MOST_BYTES: usize = 4 << 20;
 
 /// Its lock is taken while a channel is borrowed, so nothing is done under it.
 #[derive(Default)]
-pub(super) struct Ledger(Mutex<Accounts>);
+pub(super) struct Ledger {
+    accounts: Mutex<Accounts>,
+    /// It orders nothing: a flush covers only the commands that happened before it.
+    has_been_used: AtomicBool,
+}
 
 #[derive(Default)]
 struct Accounts {
@@ -37,13 +42,20 @@ pub(super) struct Entry {
 }
 
 impl Ledger {
+    /// False for many windows, whose every operation is loads and stores.
+    #[inline(always)]
+    pub fn has_been_used(&self) -> bool {
+        self.has_been_used.load(Ordering::Relaxed)
+    }
+
     pub fn has_room(&self) -> bool {
-        let accounts = self.0.lock();
+        let accounts = self.accounts.lock();
         accounts.open.len() < MOST_ENTRIES && accounts.bytes < MOST_BYTES
     }
 
     pub fn open(self: &Arc<Self>, target: Rank, bytes: usize) -> Entry {
-        let mut accounts = self.0.lock();
+        let mut accounts = self.accounts.lock();
+        self.has_been_used.store(true, Ordering::Relaxed);
         let key = (target, accounts.next);
         accounts.open.insert(key);
         accounts.next.0 += 1;
@@ -52,35 +64,35 @@ impl Ledger {
     }
 
     pub fn now(&self) -> Serial {
-        self.0.lock().next
+        self.accounts.lock().next
     }
 
     pub fn is_settled(&self, target: Rank, before: Serial) -> bool {
-        self.0.lock().open.range((target, Serial(0))..(target, before)).next().is_none()
+        self.accounts.lock().open.range((target, Serial(0))..(target, before)).next().is_none()
     }
 
     /// Those with an open command or a refusal.
     pub fn targets(&self) -> BTreeSet<Rank> {
-        let accounts = self.0.lock();
+        let accounts = self.accounts.lock();
         accounts.open.iter().map(|&(target, _)| target).chain(accounts.refusals.clone()).collect()
     }
 
     pub fn take_refusal(&self, target: Rank) -> bool {
-        self.0.lock().refusals.remove(&target)
+        self.accounts.lock().refusals.remove(&target)
     }
 }
 
 impl Entry {
     pub fn close(self, reports_refusal: bool) {
         if reports_refusal {
-            self.ledger.0.lock().refusals.insert(self.key.0);
+            self.ledger.accounts.lock().refusals.insert(self.key.0);
         }
     }
 }
 
 impl Drop for Entry {
     fn drop(&mut self) {
-        let mut accounts = self.ledger.0.lock();
+        let mut accounts = self.ledger.accounts.lock();
         accounts.open.remove(&self.key);
         accounts.bytes -= self.bytes;
     }

@@ -3,6 +3,7 @@
 use std::sync::atomic::{Ordering, fence};
 
 use super::command::{Closing, tag};
+use super::messenger::Messenger;
 use super::site::PROGRAM;
 use super::{Flavor, LockKind, Window};
 use crate::channel::{Label, Request, Schedule, Step, advance, wait_until};
@@ -149,7 +150,7 @@ impl Window {
 
     /// Waits for the commands sent to these targets so far.
     pub(super) fn settle(&self, call: &'static Call, targets: &[Rank]) {
-        let Some((messenger, _)) = &self.remote else { return };
+        let Some(messenger) = self.used_messenger() else { return };
         let (ledger, now) = (&messenger.ledger, messenger.ledger.now());
         targets.iter().for_each(|&target| self.wait_until(call, || ledger.is_settled(target, now)));
     }
@@ -171,7 +172,9 @@ impl Window {
     /// Completes the operations on the targets, and then does the closing at each.
     fn close(&self, call: &'static Call, targets: &[Rank], closing: Closing) -> Result<()> {
         let mut outcome = Ok(());
-        if let Some((messenger, _)) = &self.remote {
+        if let Some((messenger, _)) = &self.remote
+            && (closing != Closing::Flush || messenger.ledger.has_been_used())
+        {
             for &target in targets {
                 let is_near = self.site.control(target).is_some();
                 let closing = if is_near { Closing::Flush } else { closing };
@@ -193,7 +196,12 @@ impl Window {
     }
 
     fn busy_targets(&self) -> Vec<Rank> {
-        self.remote.as_ref().map_or_else(Vec::new, |(messenger, _)| messenger.busy_targets())
+        self.used_messenger().map_or_else(Vec::new, Messenger::busy_targets)
+    }
+
+    /// `None` if it has never sent a command that a flush would wait for.
+    fn used_messenger(&self) -> Option<&Messenger> {
+        self.remote.as_ref().map(|(it, _)| it).filter(|it| it.ledger.has_been_used())
     }
 
     fn wait_until(&self, call: &'static Call, mut is_done: impl FnMut() -> bool) {
