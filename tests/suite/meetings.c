@@ -55,6 +55,17 @@ COMMUNICATION_TEST(no_rank_gets_a_barrier_ahead, RANKS(2, 3, 8), ANY_LEVEL) {
     }
 }
 
+/* Only rank 0 takes the shortcut, since the others' two buffers are the same. */
+COMMUNICATION_TEST(empty_collectives_keep_their_place_in_the_order, RANKS(2, 3), ANY_LEVEL) {
+    int own = rank + 1, sum = 0;
+    MPI_Allreduce(rank ? NULL : &own, rank ? NULL : &sum, 0, MPI_INT, MPI_SUM, comm);
+    MPI_Bcast(&own, 0, MPI_INT, 1, comm);
+    MPI_Alltoall(&own, 0, MPI_INT, &sum, 0, MPI_INT, comm);
+    CHECK_EQUAL(sum, 0);
+    MPI_Allreduce(&own, &sum, 1, MPI_INT, MPI_SUM, comm);
+    CHECK_EQUAL(sum, ranks * (ranks + 1) / 2);
+}
+
 COMMUNICATION_TEST(a_tiny_allreduce_reports_an_operand_that_is_too_long, RANKS(2, 3), PLAIN_INIT) {
     return_errors(comm);
     for (int attempt = 0; attempt < 3; attempt++) {

@@ -67,6 +67,7 @@ impl Data<'_> {
     }
 
     /// `count` must be what the standard says.
+    #[inline(always)]
     pub fn adjacent(&self, count: u32) -> Result<Buffer> {
         // SAFETY: the type's invariant.
         unsafe { buffer::blocks(self.base, self.count, self.datatype, count) }
@@ -85,9 +86,13 @@ impl Blocks for Data<'_> {
 }
 
 /// One of `count` adjacent blocks.
+#[inline(always)]
 pub fn block_of(all: Buffer, count: usize, index: usize) -> Buffer {
+    if all.size() < count {
+        return Buffer::EMPTY;
+    }
     let size = all.size() / count;
-    if size == 0 { Buffer::EMPTY } else { all.part(index * size, size) }
+    all.part(index * size, size)
 }
 
 #[inline(always)]

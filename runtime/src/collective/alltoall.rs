@@ -10,7 +10,7 @@ use crate::error::Result;
 
 pub fn equal(plan: &mut Builder, send: Option<Buffer>, receive: Buffer) -> Result<()> {
     let (size, limits) = (plan.size, plan.limits);
-    if receive.size() / size as usize <= limits.short_alltoall_block && size > limits.few_ranks {
+    if size > limits.few_ranks && receive.size() / size as usize <= limits.short_alltoall_block {
         return forwarding(plan, send.unwrap_or(receive), receive);
     }
     match send {

@@ -142,6 +142,16 @@ impl Collective {
         self.schedule_within(&Limits::DEFAULT, team)
     }
 
+    /// Whether the common calls that often have no data have none, and so no step.
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        match self {
+            Self::Broadcast { buffer, .. } => buffer.size() == 0,
+            Self::Allgather { receive, .. } | Self::Alltoall { receive, .. } => receive.size() == 0,
+            _ => false,
+        }
+    }
+
     /// Whether it should [run](Self::run) without a schedule if it blocks. Only a schedule keeps a
     /// datatype that another thread frees, and reduces an operand as its fragments arrive.
     #[inline(always)]

@@ -1,5 +1,6 @@
 //! A communicator as the team of one collective operation.
 
+use std::hint::cold_path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -96,10 +97,14 @@ impl Communicator {
             let request = self.start_collective(call, collective, label)?;
             return aside(move || request.wait(call).status.check());
         }
+        let tag = self.next_tag(&collective, false);
+        if collective.is_empty() {
+            return Ok(());
+        }
         // Another thread, or a task, may free the communicator while this waits.
         let _kept = (self.first.station.has_company())
             .then(|| (Arc::clone(&self.members), self.placement.clone()));
-        let team = self.team(self.next_tag(&collective, false), None);
+        let team = self.team(tag, None);
         self.first.station.run_at_once(
             call,
             label,
@@ -132,7 +137,12 @@ impl Communicator {
         reduction: &Reduction,
         label: Label,
     ) -> Option<Result<()>> {
-        usually((1..=Meeting::<Members>::LONGEST).contains(&own.size()))?;
+        if !(1..=Meeting::<Members>::LONGEST).contains(&own.size()) {
+            cold_path();
+            // With no data it has no step, only a number.
+            let is_empty = own.size() == 0 && !self.is_inter && self.is_complete();
+            return is_empty.then(|| self.collectives.next()).map(|_| Ok(()));
+        }
         let (series, kind) = (&self.collectives, Collective::ALLREDUCE_KIND);
         self.try_meeting(
             call,

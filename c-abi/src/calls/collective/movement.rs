@@ -56,6 +56,7 @@ pub fn allgatherv(send: Data, receive: impl Blocks, comm: Comm) -> Result<Collec
     Ok(Collective::Allgatherv { send, receive })
 }
 
+#[inline(always)]
 pub fn alltoall(send: Data, receive: Data, comm: Comm) -> Result<Collective> {
     let is_in_place = send.is_in_place() && is_intra(comm);
     let send = (!is_in_place).then(|| send.adjacent(comm.peer_count())).transpose()?;
@@ -84,6 +85,7 @@ fn listed_at_root(blocks: impl Blocks, root: Root, comm: Comm) -> Result<Vec<Buf
     if is_root(root, comm) { listed(blocks, comm) } else { Ok(Vec::new()) }
 }
 
+#[inline(always)]
 fn own_adjacent(all: Buffer, comm: Comm) -> Option<Buffer> {
     is_intra(comm).then(|| block_of(all, comm.size() as usize, comm.rank().index()))
 }
@@ -93,6 +95,7 @@ fn own_listed(blocks: &[Buffer], comm: Comm) -> Option<Buffer> {
 }
 
 /// Checks the block that a rank sends to itself, if it does.
+#[inline(always)]
 fn check_copy(send: Option<Buffer>, receive: Option<Buffer>) -> Result<()> {
     let (Some(send), Some(receive)) = (send, receive) else { return Ok(()) };
     let (size, room) = (send.size(), receive.size());
