@@ -156,14 +156,19 @@ impl Handles {
 
     #[inline(always)]
     pub fn neighbours(&self, handle: Handle) -> Option<Neighbours> {
-        self.chunks.get((handle.slot() / CHUNK) as usize).map(Neighbours)
+        let Chunk { station, first, flags } = self.chunks.get((handle.slot() / CHUNK) as usize)?;
+        Some(Neighbours { station, first: *first, flags })
     }
 }
 
 /// Slots that lie together and belong to one station. Requests that were started in a row mostly
 /// have such slots, so a wait for many looks here first.
 #[derive(Clone, Copy)]
-pub struct Neighbours(&'static Chunk);
+pub struct Neighbours {
+    station: &'static Station,
+    first: RequestId,
+    flags: &'static [Flag; CHUNK as usize],
+}
 
 impl Neighbours {
     /// Any bits may be given, since a flag matches no handle but its own slot's.
@@ -181,9 +186,9 @@ impl Neighbours {
 
     #[inline(always)]
     fn request(self, handle: Handle) -> Request {
-        let (Self(chunk), within) = (self, handle.0 % CHUNK);
-        let sign = Sign { flag: &chunk.flags[within as usize], handle };
-        sign.request(chunk.station, RequestId(chunk.first.0 + within))
+        let within = handle.0 % CHUNK;
+        let sign = Sign { flag: &self.flags[within as usize], handle };
+        sign.request(self.station, RequestId(self.first.0 + within))
     }
 }
 

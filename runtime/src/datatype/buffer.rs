@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use super::kernels::{Mover, SMALL, copy, copy_small};
 use super::{Datatype, WriteBehind, device};
+use crate::branch::usually;
 use crate::cuda;
 use crate::error::Result;
 
@@ -225,8 +226,12 @@ impl Buffer {
     /// Stores a few bytes as the first of the data, if they fit and that takes no call.
     #[inline(always)]
     pub fn try_unpack_small(&self, packed: &[MaybeUninit<u8>]) -> bool {
-        if packed.len() > SMALL || self.layout.is_some() || packed.len() > self.size {
-            std::hint::cold_path();
+        let fits = || {
+            usually(self.layout.is_none())?;
+            usually(packed.len() <= SMALL)?;
+            usually(packed.len() <= self.size)
+        };
+        if fits().is_none() {
             return false;
         }
         // SAFETY: so much of the buffer is writable.

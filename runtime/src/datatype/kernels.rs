@@ -107,6 +107,7 @@ pub(super) unsafe fn copy_small(from: *const u8, to: *mut u8, length: usize) {
         if (8..=16).contains(&length) {
             return ends::<8>(from, to, length);
         }
+        std::hint::cold_path();
         match length {
             0 => {}
             1 => exactly::<1>(from, to, length),

@@ -10,6 +10,7 @@ use index::Index;
 pub use queue::Place;
 use queue::Queue;
 
+use crate::branch::usually;
 use crate::envelope::{Envelope, Pattern, Wildcards};
 
 /// The longest queue that is scanned.
@@ -68,8 +69,9 @@ impl<R> Posted<R> {
     #[inline(always)]
     pub fn take_oldest(&mut self, envelope: Envelope) -> Option<R> {
         let (place, (pattern, _)) = self.queue.oldest()?;
-        (pattern.accepts(envelope) && !self.index.covers(self.queue.serial(place)))
-            .then(|| self.queue.remove(place).1)
+        usually(pattern.accepts(envelope))?;
+        usually(!self.index.covers(self.queue.serial(place)))?;
+        Some(self.queue.remove(place).1)
     }
 
     #[inline(always)]

@@ -3,6 +3,8 @@
 //! The nodes form one circle: the entries from oldest to newest, and then the vacant nodes, of which
 //! there is at least one. So entries that leave in order change no link.
 
+use std::hint::cold_path;
+
 /// An entry's place, until it is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Place(pub(super) u32);
@@ -111,7 +113,10 @@ impl<T> Queue<T> {
                 self.pushed = node.serial + 1;
                 Ok(Place(place))
             }
-            _ => Err(value),
+            _ => {
+                cold_path();
+                Err(value)
+            }
         }
     }
 
@@ -126,6 +131,7 @@ impl<T> Queue<T> {
             self.oldest = newer;
         } else {
             // Starting over keeps a queue that once was long within a few cache lines.
+            cold_path();
             (self.oldest, self.vacant) = (0, 0);
         }
         value
