@@ -86,6 +86,10 @@ measurements! {
         "Bytes of shared memory that the job's messages have claimed on this host.";
     single_copy_writes: Counter, SHARED_MEMORY, Channel(|it| &it.single_copy_writes),
         "Times that a send wrote half of a message into its receiver's memory.";
+    loans: Counter, SHARED_MEMORY, Channel(|it| &it.loans),
+        "Sends that were lent, for the receiver to copy once, although they could have gone eagerly.";
+    recalls: Counter, SHARED_MEMORY, Channel(|it| &it.recalls),
+        "Loans that went eagerly after all.";
 }
 
 fn active_requests(engine: &Engine) -> u64 {

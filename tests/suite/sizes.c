@@ -88,3 +88,17 @@ COMMUNICATION_TEST(payloads_that_look_like_counters, RANKS(2), ANY_LEVEL) {
         CHECK(!memcmp(sent, received, words * sizeof *sent));
     }
 }
+
+/* Under valgrind, this checks that the reply counts as defined, though it takes the same memory. */
+TEST(padding_does_not_taint_a_reply, RANKS(2), PLAIN_INIT) {
+    enum { SIZE = 1000 };
+    char *padded = malloc(SIZE);
+    CHECK(padded);
+    padded[0] = 1;
+    for (int round = 0; round < 40; round++) {
+        if (rank == 0) MPI_Send(padded, SIZE, MPI_BYTE, 1, round, MPI_COMM_WORLD);
+        else MPI_Recv(padded, SIZE, MPI_BYTE, 0, round, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        (rank == 0 ? receive_message : send_message)(next, round, SIZE, MPI_COMM_WORLD);
+    }
+    free(padded);
+}

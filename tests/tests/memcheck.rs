@@ -14,6 +14,7 @@ use runnel_tests::{Build, SingleCopy, is_brief};
 const SAMPLE: &[&str] = &[
     "a_cancelled_receive_takes_no_message",
     "every_predefined_type_travels",
+    "padding_does_not_taint_a_reply",
     "every_collective_in_every_form",
     "a_put_fills_memory_that_its_owner_never_wrote",
     "a_bad_port_fails_the_whole_group",

@@ -57,6 +57,25 @@ fn a_sample_passes_on_two_merged_jobs() {
     }
 }
 
+#[test]
+fn a_sample_passes_with_every_possible_loan() {
+    let tests = [
+        "a_random_mix",
+        "every_boundary_unexpected",
+        "nothing_overtakes_a_backlog",
+        "a_send_is_cancelled_or_delivered",
+        "short_and_long_messages_in_a_derived_type",
+        "many_collectives_in_flight",
+        "many_threads_send_to_one_stream",
+        "disconnecting_delivers_what_was_sent",
+    ];
+    for test in tests.map(Declaration::named) {
+        let job = Job::new(*test.ranks.last().expect("a test has a size"));
+        let job = job.env("RUNNEL_LENDING", "on").arg(suite::program());
+        test.judge(&job.args([test.name, test.levels()[0]]).run());
+    }
+}
+
 /// Once, at a size with more than a pair of ranks if it has one.
 fn passes_under_the_check(test: &Declaration, turn: usize) {
     let level = test.levels()[turn % test.levels().len()];

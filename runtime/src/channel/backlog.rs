@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use super::SendMode;
+use super::loan::Loans;
 use super::requests::RequestId;
 use crate::datatype::ReadAhead;
 use crate::envelope::Envelope;
@@ -12,6 +13,8 @@ use crate::envelope::Envelope;
 pub struct Backlog {
     pub messages: Line<Message>,
     pub data: Line<Data>,
+    /// They come before the messages, should they be recalled.
+    pub loans: Loans,
 }
 
 #[derive(Clone, Copy)]
@@ -31,7 +34,7 @@ pub struct Data {
 
 impl Backlog {
     pub fn is_empty(&self) -> bool {
-        self.messages.is_empty() && self.data.is_empty()
+        self.messages.is_empty() && self.data.is_empty() && self.loans.is_empty()
     }
 }
 

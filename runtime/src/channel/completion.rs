@@ -152,6 +152,9 @@ impl Request {
     pub fn cancel(self, call: &'static Call) -> Result<()> {
         let mut visit = self.station.enter(call);
         let protocol = &mut visit.protocol;
+        if let Stage::Offered(peer, _) = protocol.requests[self.id].stage {
+            protocol.recall_loans(peer);
+        }
         match protocol.requests[self.id].stage {
             Stage::Posted(place) => drop(protocol.posted.remove(place)),
             Stage::Backlogged(peer, position) => {

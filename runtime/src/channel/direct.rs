@@ -66,7 +66,7 @@ impl Channel {
         (protocol.requests.is_empty() && protocol.unexpected.is_empty()).then_some(())?;
         let (mut served, mut is_crowded, mut idle) = (Served::default(), false, 0);
         loop {
-            let mut glance = inbound.take_whole(&mut served, &mut take);
+            let mut glance = inbound.take_whole(protocol, &mut served, &mut take);
             if let Glance::Nothing = glance {
                 if idle == 0 {
                     is_crowded = protocol.engine.is_crowded();

@@ -13,7 +13,9 @@ impl Station {
     /// whole.
     pub fn finish_sending_to(&'static self, call: &'static Call, peers: &[Address]) {
         let peers = self.known(call, peers);
-        self.wait_for_each(call, &peers, |_, peer| peer.backlog.messages.is_empty());
+        self.wait_for_each(call, &peers, |_, peer| {
+            peer.backlog.messages.is_empty() && peer.backlog.loans.is_empty()
+        });
         {
             let protocol = &mut self.enter(call).protocol;
             protocol.port.flush();

@@ -11,6 +11,7 @@ use rustix::thread::sched_getaffinity;
 use super::handle::Handles;
 use super::{Activity, Handle, Meters, Neighbours, Phase, Request, Station, Watcher, flow};
 use crate::bootstrap::Hosts;
+use crate::config;
 use crate::envelope::ContextId;
 use crate::error;
 use crate::error::{Call, Result};
@@ -30,6 +31,8 @@ pub struct Engine {
     pub(super) gate: &'static Gate,
     pub(super) handles: Handles,
     pub(super) pool: flow::Pool,
+    /// `None` leaves it to trials.
+    pub(super) lending: Option<bool>,
     defaults: OnceLock<Box<[&'static Station]>>,
     defaults_picked: AtomicUsize,
     pub(super) watcher: OnceLock<&'static dyn Watcher>,
@@ -88,6 +91,7 @@ impl Engine {
             gate,
             handles: Handles::default(),
             pool: flow::Pool::default(),
+            lending: config::LENDING.get()?,
             defaults: OnceLock::new(),
             defaults_picked: AtomicUsize::new(0),
             watcher: OnceLock::new(),

@@ -16,6 +16,8 @@ pub struct Meters {
     pub backlogged_sends: Meter,
     pub offers: Meter,
     pub offered_bytes: Meter,
+    pub loans: Meter,
+    pub recalls: Meter,
     pub single_copy_reads: Meter,
     pub single_copy_bytes: Meter,
     pub single_copy_writes: Meter,

@@ -35,10 +35,10 @@ pub enum Method {
 pub enum Kind {
     /// The kernel can copy it in either direction.
     Plain,
-    /// It can only be read, since it is reduced or scattered as it comes.
+    /// It can only be read: it is reduced or scattered as it comes, or the sender is receiving too.
     Consumed,
-    /// Both buffers are in heaps.
-    Mapped,
+    /// Records are no choice: both buffers are in heaps, or the sender has preferred to lend.
+    Direct,
 }
 
 impl Kind {
@@ -47,7 +47,7 @@ impl Kind {
         match self {
             Self::Plain => &[Method::Records, Method::Split, Method::Fetch],
             Self::Consumed => &[Method::Records, Method::Fetch],
-            Self::Mapped => &[Method::Fetch, Method::Split],
+            Self::Direct => &[Method::Fetch, Method::Split],
         }
     }
 }
@@ -164,7 +164,7 @@ mod tests {
     #[test]
     fn a_transfer_never_gets_a_method_that_its_kind_lacks() {
         let mut chooser = Chooser::default();
-        let kinds = [Kind::Plain, Kind::Consumed, Kind::Mapped].into_iter().cycle();
+        let kinds = [Kind::Plain, Kind::Consumed, Kind::Direct].into_iter().cycle();
         for kind in kinds.take((3 * 3 * TRIAL * LONGEST_BOUT) as usize) {
             assert!(kind.methods().contains(&chooser.choose(kind, 1 << 20)));
         }

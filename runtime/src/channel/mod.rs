@@ -15,6 +15,8 @@ mod handle;
 mod host;
 pub mod idle;
 mod layouts;
+mod lending;
+mod loan;
 pub mod matcher;
 mod meters;
 mod method;
@@ -148,6 +150,7 @@ impl Channel {
             return Activity::Busy;
         }
         self.protocol.port.prepare();
-        transfers
+        let has_loans = !self.protocol.stalled.is_empty() && aside(|| self.protocol.has_loans());
+        if has_loans { Activity::Polling } else { transfers }
     }
 }

@@ -8,6 +8,7 @@ use super::station::Visit;
 use super::{
     BufferScope, Channel, Destination, Protocol, Request, Schedule, SendMode, Station, aside,
 };
+use crate::branch::usually;
 use crate::datatype::Buffer;
 use crate::envelope::Pattern;
 use crate::error::{Call, Result};
@@ -51,7 +52,10 @@ impl Station {
         label: Label,
     ) -> Result<Option<Request>> {
         let protocol = visit.hear_peers();
-        if mode == SendMode::Standard && protocol.try_send(to, buffer) {
+        if mode == SendMode::Standard
+            && !protocol.would_lend(to, buffer)
+            && protocol.try_send(to, buffer)
+        {
             return Ok(None);
         }
         let id = protocol.requests.open(Owner::Caller, *buffer, label)?;
@@ -196,7 +200,7 @@ impl Channel {
     /// Mail may say that the peer has throttled us.
     #[inline(always)]
     pub(super) fn try_send_short(&mut self, to: Destination, buffer: &Buffer) -> bool {
-        !self.inbound.has_mail() && self.protocol.try_send_short(to, buffer)
+        usually(!self.inbound.has_mail()).is_some() && self.protocol.try_send_short(to, buffer)
     }
 
     /// Comes before a send: a caller that only ever sends must still learn of being throttled,

@@ -6,6 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::backlog::Backlog;
 use super::flow::Budget;
+use super::lending::Lending;
+use super::loan::Borrowing;
 use super::receive::Assembly;
 use super::transfer::Transfers;
 use crate::transport::{Address, Connection, Port};
@@ -30,6 +32,8 @@ pub struct Peer {
     pub budget: Budget,
     pub assembly: Option<Assembly>,
     pub transfers: Transfers,
+    pub lending: Option<Box<Lending>>,
+    pub borrowing: Borrowing,
 }
 
 pub struct Peers {
@@ -79,6 +83,8 @@ impl Peers {
                 budget: Budget::default(),
                 assembly: None,
                 transfers: Transfers::default(),
+                lending: None,
+                borrowing: Borrowing::Undecided,
             });
             PeerId(self.peers.len() as u32 - 1)
         });

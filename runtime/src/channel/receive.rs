@@ -114,6 +114,7 @@ impl Recipient for Protocol {
                 return self.message(peer, envelope, payload);
             }
             Header::Eager { envelope, size } => {
+                self.invite_loans(peer);
                 self.peers[peer].assembly = Some(match self.posted.take(envelope) {
                     Some(id) => {
                         self.requests[id].stage = Stage::Arriving;
@@ -125,6 +126,8 @@ impl Recipient for Protocol {
             }
             Header::Continuation => return self.assemble(peer, payload),
             Header::Offer(offer) => return self.offered(peer, offer, payload),
+            Header::Loan(offer) => return self.lent(peer, &offer),
+            Header::Invitation => self.invited(peer),
             Header::Pull { send, size } => self.pulled(peer, send.into(), size),
             Header::Data { send } => return self.receive_data(peer, send, payload),
             Header::Answer { send } => self.answered(peer, send.into()),
@@ -188,7 +191,7 @@ impl Protocol {
     /// With no receive left, further records are better off in the wire: there they hold their
     /// sender back, and may yet be copied only once.
     #[inline(always)]
-    fn appetite(&self) -> Appetite {
+    pub(super) fn appetite(&self) -> Appetite {
         if self.posted.is_empty() { Appetite::Enough } else { Appetite::More }
     }
 
@@ -255,10 +258,19 @@ impl Protocol {
                 self.peers[peer].assembly = None;
                 match self.posted.find(envelope) {
                     Some(_) => self.message(peer, envelope, &bytes),
-                    None => self.keep(envelope, Arrival::new(peer, Stored::Long(bytes), None)),
+                    None => self.keep_whole(peer, envelope, bytes),
                 }
             }
         }
+    }
+
+    pub(super) fn keep_whole(
+        &mut self,
+        peer: PeerId,
+        envelope: Envelope,
+        bytes: Vec<MaybeUninit<u8>>,
+    ) -> Appetite {
+        self.keep(envelope, Arrival::new(peer, Stored::Long(bytes), None))
     }
 
     fn offered(&mut self, peer: PeerId, offer: Offer, payload: &Bytes) -> Appetite {

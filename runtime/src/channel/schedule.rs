@@ -153,7 +153,7 @@ impl Protocol {
             schedule.next += 1;
             match step {
                 Some(&mut Step::Send(to, buffer)) => {
-                    if !self.try_send(to, &buffer) {
+                    if self.would_lend(to, &buffer) || !self.try_send(to, &buffer) {
                         let send = self.open_step(id, buffer);
                         self.start_send(send, to, SendMode::Standard);
                     }

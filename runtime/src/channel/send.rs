@@ -2,7 +2,8 @@
 //!
 //! A message goes eagerly, and is then complete, if it is short enough and its receiver has not
 //! throttled us. Otherwise it is offered, and completes with the receiver's answer. Either waits in
-//! the peer's backlog while the wire is full, and nothing overtakes that backlog.
+//! the peer's backlog while the wire is full, and nothing overtakes that backlog. Some messages
+//! that could go eagerly are [lent](super::loan) instead.
 
 use std::hint::cold_path;
 use std::num::NonZeroUsize;
@@ -20,7 +21,7 @@ use crate::transport::{
 };
 
 /// Beyond this, an offer's round trip costs little, and a copy of an unexpected message much.
-const EAGER_LIMIT: usize = BURST;
+pub(super) const EAGER_LIMIT: usize = BURST;
 
 /// Records sent to one peer in one pass, so that a long transfer does not keep us from receiving.
 const TURN: usize = 64;
@@ -42,13 +43,18 @@ impl Protocol {
     /// The small-message path: the peer is a recent one, its wire has room, and nothing is held back.
     #[inline(always)]
     pub(super) fn try_send_short(&mut self, to: Destination, buffer: &Buffer) -> bool {
-        let Some((id, peer)) = self.peers.recent(to.address) else { return false };
-        if peer.throttled || !self.stalled.is_empty() || buffer.size() > SHORT {
+        if !self.stalled.is_empty() || buffer.size() > SHORT {
             cold_path();
             return false;
         }
-        if id == PeerId::OWN {
-            buffer.bytes().map(|bytes| self.send_to_self(to.envelope, bytes)).is_some()
+        if to.address.word() == self.port.address().word() {
+            let bytes = buffer.bytes().filter(|_| !self.peers[PeerId::OWN].throttled);
+            return bytes.map(|bytes| self.send_to_self(to.envelope, bytes)).is_some();
+        }
+        let Some((_, peer)) = self.peers.recent(to.address) else { return false };
+        if peer.throttled {
+            cold_path();
+            false
         } else if peer.connection.is_networked() {
             cold_path();
             buffer
@@ -65,8 +71,13 @@ impl Protocol {
         match self.peers.find(&mut self.port, to.address) {
             PeerId::OWN => self.try_eager_to_self(to.envelope, buffer),
             peer => {
-                self.peers[peer].backlog.messages.is_empty()
-                    && self.try_eager(peer, to.envelope, buffer)
+                self.recall_loans(peer);
+                let is_sent = self.peers[peer].backlog.messages.is_empty()
+                    && self.try_eager(peer, to.envelope, buffer);
+                if is_sent {
+                    self.count_lendable(peer, buffer.size());
+                }
+                is_sent
             }
         }
     }
@@ -78,10 +89,20 @@ impl Protocol {
         // Until the send is complete, only the report of a hang reads this.
         let size = self.requests[id].buffer.size();
         self.requests[id].status = Status::Message { envelope: to.envelope, size, received: size };
+        let message = Message { id, envelope: to.envelope, mode };
+        if !self.try_lend(peer, message) {
+            self.recall_loans(peer);
+            self.send_in_turn(peer, message);
+        }
+        if mode == SendMode::Standard {
+            self.count_lendable(peer, size);
+        }
+    }
+
+    pub(super) fn send_in_turn(&mut self, peer: PeerId, message @ Message { id, .. }: Message) {
         let in_turn = self.peers[peer].backlog.messages.is_empty();
-        if !(in_turn && self.try_message(peer, id, to.envelope, mode)) {
-            let position =
-                self.stall(peer).messages.push(Message { id, envelope: to.envelope, mode });
+        if !(in_turn && self.try_message(peer, message)) {
+            let position = self.stall(peer).messages.push(message);
             self.requests[id].stage = Stage::Backlogged(peer, position);
             self.meters.backlogged_sends.add(1);
         }
@@ -97,6 +118,7 @@ impl Protocol {
         if let Stage::Pulled(position) = self.requests[id].stage {
             self.peers[peer].backlog.data.remove(position);
         }
+        self.peers[peer].backlog.loans.settle(id);
         self.relays.release(id);
         self.complete(id, Status::Empty);
     }
@@ -106,6 +128,7 @@ impl Protocol {
     pub(super) fn flush_backlogs(&mut self) -> bool {
         let (mut stalled, mut active) = (std::mem::take(&mut self.stalled), false);
         stalled.retain(|&peer| {
+            active |= self.recall_if_overdue(peer);
             active |=
                 (0..TURN).take_while(|_| self.flush_message(peer) || self.flush_data(peer)).count()
                     > 0;
@@ -120,9 +143,7 @@ impl Protocol {
 
     fn flush_message(&mut self, peer: PeerId) -> bool {
         let front = self.peers[peer].backlog.messages.front().copied();
-        let sent = front.is_some_and(|Message { id, envelope, mode }| {
-            self.try_message(peer, id, envelope, mode)
-        });
+        let sent = front.is_some_and(|message| self.try_message(peer, message));
         if sent {
             self.peers[peer].backlog.messages.pop();
         }
@@ -154,7 +175,7 @@ impl Protocol {
     }
 
     /// The peer's backlog, which progress will look at from now on.
-    fn stall(&mut self, id: PeerId) -> &mut Backlog {
+    pub(super) fn stall(&mut self, id: PeerId) -> &mut Backlog {
         let peer = &mut self.peers[id];
         if !std::mem::replace(&mut peer.stalled, true) {
             self.stalled.push(id);
@@ -163,13 +184,7 @@ impl Protocol {
     }
 
     /// Sends or offers the message, unless the wire is full.
-    fn try_message(
-        &mut self,
-        peer: PeerId,
-        id: RequestId,
-        envelope: Envelope,
-        mode: SendMode,
-    ) -> bool {
+    fn try_message(&mut self, peer: PeerId, Message { id, envelope, mode }: Message) -> bool {
         let buffer = self.requests[id].buffer;
         if mode == SendMode::Synchronous || !self.may_be_eager(peer, &buffer) {
             return self.try_offer(peer, id, envelope, &buffer);
@@ -230,13 +245,10 @@ impl Protocol {
         if peer != PeerId::OWN && !self.port.has_room(connection, payload.length + source.len()) {
             return false;
         }
-        let origin =
-            buffer.contiguous().and_then(|base| NonZeroUsize::new(base.expose_provenance()));
-        let ticket = self.port.issue_ticket(connection, id.into(), size, origin);
-        self.requests[id].stage = Stage::Offered(peer, ticket);
+        let header = Header::Offer(self.make_offer(peer, id, envelope, buffer));
         self.meters.offers.add(1);
         self.meters.offered_bytes.add(size);
-        let header = Header::Offer(Offer { envelope, size, origin, ticket, send: id.into() });
+        let connection = &mut self.peers[peer].connection;
         if peer == PeerId::OWN {
             self.record(peer, &header, source);
         } else if source.is_empty() {
@@ -245,6 +257,21 @@ impl Protocol {
             send_bytes(&mut self.port, connection, header, source);
         }
         true
+    }
+
+    pub(super) fn make_offer(
+        &mut self,
+        peer: PeerId,
+        id: RequestId,
+        envelope: Envelope,
+        buffer: &Buffer,
+    ) -> Offer {
+        let (size, send) = (buffer.size(), id.into());
+        let origin =
+            buffer.contiguous().and_then(|base| NonZeroUsize::new(base.expose_provenance()));
+        let ticket = self.port.issue_ticket(&mut self.peers[peer].connection, send, size, origin);
+        self.requests[id].stage = Stage::Offered(peer, ticket);
+        Offer { envelope, size, origin, ticket, send }
     }
 }
 

@@ -14,12 +14,14 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
+use super::loan::{Borrowing, is_lendable};
 use super::method::{Chooser, Kind, Method};
 use super::peers::{Peer, PeerId};
 use super::relay::Source;
 use super::requests::{RequestId, Stage, Status};
 use super::{Activity, Protocol};
 use crate::datatype::WriteBehind;
+use crate::prefetch::LINE;
 use crate::transport::{Appetite, Bytes, Carriage, Cookie, FRAGMENT, Offer};
 
 /// How long a sender may be silent. One that is polling needs less, even for a turn at receiving.
@@ -56,7 +58,8 @@ pub struct Transfers {
     copies: VecDeque<(Transfer, Option<NonZeroUsize>)>,
     /// Data has come since the last look.
     has_moved: bool,
-    /// Set while the peer is watched, which is while it may have a fetchable transfer.
+    /// While it may have a fetchable transfer.
+    is_watched: bool,
     silent_since: Option<Instant>,
     chooser: Option<Box<Chooser>>,
 }
@@ -107,12 +110,18 @@ impl Protocol {
         if let Some(source) = source {
             return self.accept_from(peer, transfer, source);
         }
-        let target = self.split_target(&transfer);
+        // A sender that has an offer of ours to receive has no time to write for us.
+        let is_exchange = self.peers[peer].connection.has_open_offers();
+        let target = self.split_target(&transfer).filter(|_| !is_exchange);
         let target = match self.choose_method(peer, &transfer, target) {
             Method::Records => return self.pull(peer, transfer),
             Method::Split => target,
             Method::Fetch => None,
         };
+        // A loan is answered in this call, since the receiver may never make another.
+        if is_lendable(offer.size) {
+            return self.copy(peer, transfer, target);
+        }
         self.peers[peer].transfers.copies.push_back((transfer, target));
         self.watch(peer);
     }
@@ -125,9 +134,12 @@ impl Protocol {
     ) -> Method {
         let Peer { connection, transfers, .. } = &mut self.peers[peer];
         let (node, is_long) = (self.port.node(), size >= FRAGMENT);
+        let may_be_loan = fetchable && is_lendable(offer.size);
         let kind = match (node.offered(connection.address(), offer), target) {
-            (Some(_), Some(it)) if is_long && node.is_in_heap(it.get(), size) => Kind::Mapped,
+            (Some(_), Some(it)) if is_long && node.is_in_heap(it.get(), size) => Kind::Direct,
             (Some(_), _) => return Method::Fetch,
+            (None, Some(_)) if may_be_loan && is_long => Kind::Direct,
+            (None, _) if may_be_loan => return Method::Fetch,
             (None, _) if !(is_long && fetchable) => return Method::Records,
             (None, Some(_)) => Kind::Plain,
             (None, None) => Kind::Consumed,
@@ -150,9 +162,7 @@ impl Protocol {
     }
 
     fn watch(&mut self, peer: PeerId) {
-        let silent_since = &mut self.peers[peer].transfers.silent_since;
-        if silent_since.is_none() {
-            *silent_since = Some(Instant::now());
+        if !std::mem::replace(&mut self.peers[peer].transfers.is_watched, true) {
             self.watched.push(peer);
             self.news = true;
         }
@@ -190,24 +200,21 @@ impl Protocol {
     #[inline(never)]
     pub(super) fn watch_transfers(&mut self, has_sent: bool) -> Activity {
         let (mut watched, mut activity) = (std::mem::take(&mut self.watched), Activity::Polling);
-        let now = Instant::now();
         let patience = if has_sent { PATIENCE_WHILE_SENDING } else { PATIENCE };
         watched.retain(|&peer| {
             while let Some((transfer, target)) = self.peers[peer].transfers.copies.pop_front() {
-                match target {
-                    Some(target) => self.split(peer, transfer, target),
-                    None => self.fetch_whole(peer, transfer),
-                }
+                self.copy(peer, transfer, target);
                 activity = Activity::Busy;
             }
             let transfers = &mut self.peers[peer].transfers;
             let has_moved = std::mem::take(&mut transfers.has_moved);
-            let since = transfers.silent_since.take().filter(|_| !has_moved).unwrap_or(now);
+            let since = transfers.silent_since.take().filter(|_| !has_moved);
             let Some(first) = transfers.queue.iter().position(|transfer| transfer.fetchable) else {
+                transfers.is_watched = false;
                 return false;
             };
-            transfers.silent_since = Some(since);
-            if now - since >= patience {
+            let now = Instant::now();
+            if now - *transfers.silent_since.insert(since.unwrap_or(now)) >= patience {
                 self.fetch_end(peer, first);
                 activity = Activity::Busy;
             }
@@ -215,6 +222,13 @@ impl Protocol {
         });
         self.watched = watched;
         activity
+    }
+
+    fn copy(&mut self, peer: PeerId, transfer: Transfer, target: Option<NonZeroUsize>) {
+        match target {
+            Some(target) => self.split(peer, transfer, target),
+            None => self.fetch_whole(peer, transfer),
+        }
     }
 
     fn fetch_whole(&mut self, peer: PeerId, mut transfer: Transfer) {
@@ -243,7 +257,11 @@ impl Protocol {
             }
             return;
         }
-        let mut stage = Box::new_uninit_slice(missing.len().min(STAGE));
+        // Copies and reductions are quickest between like places in cache lines.
+        let mut room = Box::<[u8]>::new_uninit_slice(missing.len().min(STAGE) + LINE);
+        let origin = offer.origin.map_or(0, NonZeroUsize::get);
+        let shift = origin.wrapping_sub(room.as_ptr().addr()) % LINE;
+        let stage = &mut room[shift..];
         while missing.start < missing.end {
             let piece = &mut stage[..missing.len().min(STAGE)];
             if !(node.read(sender, offer, missing.start, piece)
@@ -278,6 +296,8 @@ impl Protocol {
             transfer.missing.end = from;
             self.meters.single_copy_reads.add(1);
             self.meters.single_copy_bytes.add(part.len());
+        } else {
+            self.peers[peer].borrowing = Borrowing::Refused;
         }
     }
 

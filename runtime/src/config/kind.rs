@@ -60,6 +60,18 @@ pub const SWITCH: Kind<bool> = Kind {
     show: |is_on| Value::Choice(is_on.into()),
 };
 
+pub const AUTOMATIC_SWITCH: Kind<Option<bool>> = Kind {
+    expected: "auto, on or off",
+    form: Form::Choice(&Choices { name: "automatic_switch", items: &["off", "on", "auto"] }),
+    parse: |value| match value {
+        "auto" | "default" => Some(None),
+        "always" => Some(Some(true)),
+        "never" => Some(Some(false)),
+        _ => (SWITCH.parse)(value).map(Some),
+    },
+    show: |is_on| Value::Choice(is_on.map_or(2, Into::into)),
+};
+
 pub const TRANSPORTS: Kind<Option<Transport>> = Kind {
     expected: "auto, ucx or verbs",
     form: Form::Choice(&Choices { name: "transport", items: &["auto", "ucx", "verbs"] }),

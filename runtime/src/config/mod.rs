@@ -11,8 +11,10 @@ use std::fmt;
 use std::net::IpAddr;
 use std::time::Duration;
 
+use kind::{
+    AUTOMATIC_SWITCH, DEADLOCKS, INTERFACES, SIZE, SWITCH, TEXT, TIMEOUT, TRACE_FILE, TRANSPORTS,
+};
 pub use kind::{Choices, Form, Value, time};
-use kind::{DEADLOCKS, INTERFACES, SIZE, SWITCH, TEXT, TIMEOUT, TRACE_FILE, TRANSPORTS};
 pub use mistakes::{COMMAND_VARIABLES, Mistakes};
 pub use setting::{Control, Declaration, Refusal, Scope, Setting};
 
@@ -77,6 +79,9 @@ settings! {
          job needs the same value.";
     SHARED_HEAP: bool = SWITCH, "on", Process, SHARED_MEMORY,
         "With off, MPI_Alloc_mem gives private memory, as malloc does, and the rank maps no other's.";
+    LENDING: Option<bool> = AUTOMATIC_SWITCH, "auto", Process, SHARED_MEMORY,
+        "Whether a message of more than 16 and up to 64 KiB is copied once, from its sender's \
+         memory, where that is possible. With auto, the sender times both ways.";
 }
 
 /// What the start of a process needs to know.

@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 pub use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, Ordering};
 use std::sync::atomic::{compiler_fence, fence};
-pub(super) use std::thread::yield_now;
+pub use std::thread::yield_now;
 use std::time::Duration;
 
 pub use parking_lot::{Mutex as Lock, MutexGuard as LockGuard};

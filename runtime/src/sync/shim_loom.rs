@@ -8,7 +8,7 @@ pub use loom::sync::MutexGuard as LockGuard;
 use loom::sync::atomic::fence;
 pub use loom::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, Ordering};
 use loom::sync::{Condvar, Mutex};
-pub(super) use loom::thread::yield_now;
+pub use loom::thread::yield_now;
 
 pub struct Lock<T>(Mutex<T>);
 

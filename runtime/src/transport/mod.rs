@@ -66,6 +66,10 @@ pub enum Header {
     /// A message whose sender awaits an answer. The payload is all of it if it is [`SHORT`].
     /// Otherwise there is none, or within a node it tells how to reach data on a device.
     Offer(Offer),
+    /// Within a node: an offer in place of an eager message, which its sender may recall.
+    Loan(Offer),
+    /// Within a node: the sender of this record can read its receiver's memory, and so take loans.
+    Invitation,
     /// Asks for the first `size` bytes of an offered message.
     Pull {
         send: Cookie,
@@ -123,7 +127,14 @@ pub enum Relay {
 impl Header {
     /// The others are few and small, and are never held back.
     fn takes_room(&self) -> bool {
-        matches!(self, Self::Eager { .. } | Self::Continuation | Self::Offer(_) | Self::Data { .. })
+        matches!(
+            self,
+            Self::Eager { .. }
+                | Self::Continuation
+                | Self::Offer(_)
+                | Self::Loan(_)
+                | Self::Data { .. }
+        )
     }
 }
 

@@ -53,6 +53,11 @@ impl Connection {
         !matches!(self.way, Way::Memory(_))
     }
 
+    /// Whether an offer to a peer in shared memory has yet to be answered.
+    pub fn has_open_offers(&self) -> bool {
+        matches!(&self.way, Way::Memory(connection) if connection.has_open_offers())
+    }
+
     /// Like [`Port::flush`], which leaves out the peers of other jobs.
     pub fn flush(&self) {
         if let Way::Gateway(link) = self.way {
@@ -82,6 +87,11 @@ impl Port {
 
     pub fn mailbox(&self) -> &'static Mailbox {
         self.mailbox
+    }
+
+    #[inline(always)]
+    pub fn address(&self) -> Address {
+        self.memory.address
     }
 
     pub fn node(&self) -> &'static shm::Node {
@@ -202,9 +212,9 @@ impl Port {
         port.notify(connection, header);
     }
 
-    /// For either side of a split transfer: whether the front half is now its to copy.
-    pub fn take_front(&self, ticket: Ticket) -> bool {
-        self.memory.claim(ticket).take_front()
+    /// For a ticket that was issued for a peer in shared memory.
+    pub fn shared_claim(&self, ticket: Ticket) -> &'static shm::Claim {
+        self.memory.claim(ticket)
     }
 
     pub fn throttle(&mut self, connection: &mut Connection, throttled: bool) {
@@ -217,13 +227,13 @@ impl Port {
 
     pub fn issue_ticket(
         &mut self,
-        connection: &Connection,
+        connection: &mut Connection,
         send: Cookie,
         size: usize,
         origin: Option<NonZeroUsize>,
     ) -> Ticket {
         match connection.way {
-            Way::Memory(_) => self.memory.issue_ticket(),
+            Way::Memory(ref mut connection) => self.memory.issue_ticket(connection),
             Way::Network(link) => self.network().issue_ticket(link, send, size, origin),
             Way::Gateway(link) => link.issue_ticket(send, size),
         }

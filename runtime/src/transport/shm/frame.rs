@@ -4,17 +4,20 @@ use std::mem::MaybeUninit;
 use std::slice;
 
 use super::segment::{LINE, Offset, Segment};
+use crate::branch::aside;
 use crate::datatype::Buffer;
 use crate::envelope::Envelope;
 use crate::transport::{Appetite, Bytes, Header, Payload, Recipient, SHORT};
+use crate::valgrind;
 
 #[derive(Clone, Copy)]
 #[repr(u8)]
 pub enum Frame {
     /// A whole message.
     Short { length: u8, payload: [MaybeUninit<u8>; SHORT], envelope: Envelope },
-    /// The payload is at `place`, which is the frame's for as long as the frame is readable.
-    Long { length: u16, place: Offset, header: Header },
+    /// The payload is at `place`, which is the frame's for as long as the frame is readable. If that
+    /// is a [shuttle](super::shuttle), it is the reader's afterwards.
+    Long { is_shuttle: bool, length: u16, place: Offset, header: Header },
 }
 
 const _: () =
@@ -36,13 +39,25 @@ impl Frame {
         frame
     }
 
+    pub fn bare(header: Header) -> Self {
+        Self::Long { is_shuttle: false, length: 0, place: Offset::FIRST, header }
+    }
+
     /// # Safety
-    /// The payload's length at `place` is the caller's, until the frame has been delivered.
-    pub unsafe fn long(segment: &Segment, place: Offset, header: Header, payload: Payload) -> Self {
+    /// The payload's length at `place` is the caller's, until the frame has been delivered. If
+    /// `is_shuttle`, the caller has one there and gives it up.
+    #[inline(always)]
+    pub unsafe fn long(
+        segment: &Segment,
+        place: Offset,
+        is_shuttle: bool,
+        header: Header,
+        payload: Payload,
+    ) -> Self {
         let wire = segment.pointer(place).cast().as_ptr();
         // SAFETY: the caller's.
         payload.pack(unsafe { slice::from_raw_parts_mut(wire, payload.length) });
-        Self::Long { length: payload.length as u16, place, header }
+        Self::Long { is_shuttle, length: payload.length as u16, place, header }
     }
 
     /// What a payload of this length takes of a ring's area.
@@ -51,17 +66,24 @@ impl Frame {
         length.next_multiple_of(LINE) as u32
     }
 
-    /// An eager message that came whole, and the frame's footprint.
+    /// Like `deliver`, but only if it is an eager message that came whole, and `take` wants it.
     #[inline(always)]
-    pub fn whole(&self, segment: &Segment) -> Option<(Envelope, &Bytes, u32)> {
+    pub fn deliver_whole<R: Recipient>(
+        &self,
+        segment: &Segment,
+        recipient: &mut R,
+        peer: R::Peer,
+        take: &mut impl FnMut(Envelope, &Bytes) -> Option<Appetite>,
+    ) -> Option<(Appetite, u32)> {
         match *self {
             Self::Short { length, ref payload, envelope } => {
-                Some((envelope, &payload[..usize::from(length)], 0))
+                Some((take(envelope, &payload[..usize::from(length)])?, 0))
             }
-            Self::Long { length, place, header: Header::Eager { envelope, size } }
+            Self::Long { length, place, header: Header::Eager { envelope, size }, .. }
                 if size == usize::from(length) =>
             {
-                Some((envelope, self.payload_at(segment, place, size), Self::footprint(size)))
+                let appetite = take(envelope, self.payload_at(segment, place, size))?;
+                Some((appetite, self.vacate(recipient, peer)))
             }
             Self::Long { .. } => None,
         }
@@ -72,7 +94,9 @@ impl Frame {
         match *self {
             Self::Short { length, envelope, .. } => Some((envelope, length.into())),
             Self::Long { header: Header::Eager { envelope, size }, .. } => Some((envelope, size)),
-            Self::Long { header: Header::Offer(offer), .. } => Some((offer.envelope, offer.size)),
+            Self::Long { header: Header::Offer(offer) | Header::Loan(offer), .. } => {
+                Some((offer.envelope, offer.size))
+            }
             Self::Long { .. } => None,
         }
     }
@@ -80,8 +104,11 @@ impl Frame {
     /// Only for this frame's own place and length.
     #[inline(always)]
     fn payload_at(&self, segment: &Segment, place: Offset, length: usize) -> &Bytes {
+        let start = segment.pointer(place);
+        // What this process last wrote into a shuttle may have had padding anywhere.
+        valgrind::note_foreign_write(start.addr().get(), length);
         // SAFETY: by the promise made to `long`, the sender leaves these bytes alone.
-        unsafe { slice::from_raw_parts(segment.pointer(place).cast().as_ptr(), length) }
+        unsafe { slice::from_raw_parts(start.cast().as_ptr(), length) }
     }
 
     /// Also returns the frame's footprint.
@@ -96,10 +123,22 @@ impl Frame {
             Self::Short { length, payload, envelope } => {
                 (recipient.message(peer, *envelope, &payload[..usize::from(*length)]), 0)
             }
-            Self::Long { length, place, header } => {
-                let length = usize::from(*length);
-                let payload = self.payload_at(segment, *place, length);
-                (recipient.record(peer, header, payload), Self::footprint(length))
+            Self::Long { length, place, header, .. } => {
+                let payload = self.payload_at(segment, *place, usize::from(*length));
+                (recipient.record(peer, header, payload), self.vacate(recipient, peer))
+            }
+        }
+    }
+
+    /// Once the payload has been read: keeps its shuttle, or returns its footprint.
+    #[inline(always)]
+    fn vacate<R: Recipient>(&self, recipient: &mut R, peer: R::Peer) -> u32 {
+        match *self {
+            Self::Short { .. } => 0,
+            Self::Long { is_shuttle: false, length, .. } => Self::footprint(length.into()),
+            Self::Long { is_shuttle: true, place, .. } => {
+                aside(move || recipient.memory(peer).1.shuttles.dock(place));
+                0
             }
         }
     }

@@ -53,6 +53,7 @@ impl<P: Copy> Inbound<P> {
     #[inline(always)]
     pub fn take_whole(
         &mut self,
+        recipient: &mut impl Recipient<Peer = P>,
         served: &mut Served,
         take: &mut impl FnMut(Envelope, &Bytes) -> Option<Appetite>,
     ) -> Glance {
@@ -63,10 +64,7 @@ impl<P: Copy> Inbound<P> {
             }
             let taken = lane.reader.pop_if(
                 #[inline(always)]
-                |frame| {
-                    let (envelope, payload, footprint) = frame.whole(segment)?;
-                    Some((take(envelope, payload)?, footprint))
-                },
+                |frame| frame.deliver_whole(segment, recipient, lane.peer, take),
             );
             if let Some(taken) = taken {
                 lane.give_credit();
@@ -148,13 +146,17 @@ impl<P: Copy> Inbound<P> {
             }
             Contents::Spent => {
                 let (port, connection) = recipient.memory(peer);
-                port.restock(Some(connection), parcel, class);
+                port.restock(connection, parcel, class);
             }
             Contents::Answer(send) => {
-                recipient.memory(peer).0.restock(None, parcel, class);
+                let (port, connection) = recipient.memory(peer);
+                port.take_back_ticket(connection, parcel);
                 recipient.record(peer, &Header::Answer { send }, &[]);
             }
-            Contents::Void => recipient.memory(peer).0.restock(None, parcel, class),
+            Contents::Void => {
+                let (port, connection) = recipient.memory(peer);
+                port.take_back_ticket(connection, parcel);
+            }
             Contents::Knock => recipient.knock(Knock(parcel)),
         }
     }

@@ -17,9 +17,11 @@ mod parcel;
 mod ring;
 mod runway;
 mod segment;
+mod shuttle;
 mod single_copy;
 
 pub use block::{Block, Plot};
+pub use claim::{Claim, Recall};
 pub use heap::Snapshot;
 pub use inbound::{Inbound, Served};
 pub use knock::Knock;

@@ -1,5 +1,6 @@
 //! What the processes of one node know of each other from the start.
 
+use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::os::fd::OwnedFd;
 use std::{ptr, slice};
@@ -237,8 +238,14 @@ impl Node {
 
     /// Whether `fetch` is worth trying.
     pub fn can_fetch(&'static self, sender: Address, offer: &Offer) -> bool {
-        self.offered(sender, offer).is_some()
-            || offer.origin.is_some() && self.reachable(sender).is_some()
+        self.can_load(sender, offer) || offer.origin.is_some() && self.reachable(sender).is_some()
+    }
+
+    /// Whether `offered` would have the data.
+    pub fn can_load(&'static self, sender: Address, offer: &Offer) -> bool {
+        let is_mapped =
+            |origin: NonZeroUsize| self.view(sender, origin.get(), offer.size).is_some();
+        offer.origin.is_some_and(|origin| self.is_local(sender) || is_mapped(origin))
     }
 
     /// The data of a claimed offer, if this process can load it. It is not to be used past the answer.
@@ -268,7 +275,8 @@ impl Node {
         buffer.fill(part, |offset, piece| self.read(sender, offer, offset, piece))
     }
 
-    /// Has the kernel copy part of a claimed offer that [can be fetched](Self::can_fetch).
+    /// Has the kernel copy part of an offer that [can be fetched](Self::can_fetch). The bytes mean
+    /// nothing unless the offer is claimed, now or later.
     pub fn read(&self, sender: Address, offer: &Offer, offset: usize, piece: &mut Bytes) -> bool {
         let identity = || &self.resident(sender.process).identity;
         offer.origin.is_some_and(|origin| identity().read(origin.get() + offset, piece))

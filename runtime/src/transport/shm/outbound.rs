@@ -2,13 +2,14 @@
 
 use std::mem::MaybeUninit;
 
-use super::claim::Claim;
+use super::claim::{Claim, Recall};
 use super::frame::Frame;
 use super::node::{Address, Door, Node};
 use super::parcel::{Class, Contents, Head, Letter, Parcel, Stock};
 use super::ring::{AREA, Ring, Writer};
 use super::runway::Runway;
 use super::segment::Offset;
+use super::shuttle::Shuttles;
 use crate::datatype::Buffer;
 use crate::envelope::Envelope;
 use crate::error::fatal;
@@ -20,6 +21,9 @@ const BUSY: u32 = 16;
 
 /// Bytes of parcels that may wait in one peer's inbox.
 const WINDOW: usize = 256 << 10;
+
+/// A longer message is written more quickly into a warm [`Runway`] than into shuttles.
+const LONG: usize = 2 * FRAGMENT;
 
 #[cfg(not(loom))]
 const _: () = {
@@ -35,8 +39,11 @@ pub struct Connection {
     ring: Option<Writer<Frame>>,
     /// The ring's area, made for the first payload that needs it.
     area: Option<Offset>,
+    pub(super) shuttles: Shuttles,
     records_before_ring: u32,
     bytes_away: usize,
+    /// One for each open offer.
+    tickets_away: u32,
 }
 
 impl Connection {
@@ -56,6 +63,10 @@ impl Connection {
         true
     }
 
+    pub fn has_open_offers(&self) -> bool {
+        self.tickets_away > 0
+    }
+
     /// Whether the records for so much payload, at most a burst, can all be sent now.
     pub fn has_room(&mut self, payload: usize) -> bool {
         match &mut self.ring {
@@ -70,7 +81,7 @@ impl Connection {
 /// A channel's sending side.
 pub struct Port {
     node: &'static Node,
-    address: Address,
+    pub address: Address,
     stock: Stock,
     pub runway: Runway,
 }
@@ -92,8 +103,10 @@ impl Port {
             doorbell: self.node.doorbell(address),
             ring: None,
             area: None,
+            shuttles: Shuttles::default(),
             records_before_ring: 0,
             bytes_away: 0,
+            tickets_away: 0,
         }
     }
 
@@ -110,32 +123,46 @@ impl Port {
         let segment = &self.node.segment;
         let Some(ring) = &mut connection.ring else {
             // SAFETY: the parcel's class holds the payload, and it stays away until delivered.
-            let frame = |place| unsafe { Frame::long(segment, place, header, payload) };
+            let frame = |place| unsafe { Frame::long(segment, place, false, header, payload) };
             return self.post_frame(connection, Class::holding(payload.length), frame);
         };
+        let is_eager = matches!(header, Header::Eager { .. } | Header::Continuation);
+        let (size, area) = (payload.buffer.size(), &mut connection.area);
+        let start_of = |area| segment.pointer(area).cast::<u8>().as_ptr();
         // A payload that starts near the area's end runs on into the extra fragment.
         let allocate = || segment.allocate(AREA as usize + FRAGMENT).unwrap_or_else(|e| fatal(e));
-        let area = (payload.length > 0).then(|| *connection.area.get_or_insert_with(allocate));
-        ring.push(Frame::footprint(payload.length), |frame, start| {
-            let place = area.map_or(Offset::FIRST, |area| area.plus(start as usize));
-            // SAFETY: the ring gives these bytes to nothing else until this frame is credited.
-            frame.write(unsafe { Frame::long(segment, place, header, payload) })
+        let is_long = is_eager && size > LONG;
+        let has_runway =
+            is_long && self.runway.is_warm(start_of(*area.get_or_insert_with(allocate)));
+        let wants_shuttle = payload.length > 0 && !has_runway;
+        let shuttle = wants_shuttle.then(|| connection.shuttles.take(segment)).flatten();
+        let in_area = if shuttle.is_some() { 0 } else { payload.length };
+        ring.push(Frame::footprint(in_area), |frame, start| {
+            let place = match in_area {
+                0 => shuttle.unwrap_or(Offset::FIRST),
+                _ => area.get_or_insert_with(allocate).plus(start as usize),
+            };
+            // SAFETY: the shuttle was this end's, and the ring gives the area's bytes to nothing
+            // else until this frame is credited.
+            frame.write(unsafe { Frame::long(segment, place, shuttle.is_some(), header, payload) })
         });
         connection.doorbell.ring();
-        if let (Some(area), Header::Eager { .. } | Header::Continuation) = (area, header) {
-            let (area, next) = (segment.pointer(area).cast().as_ptr(), ring.next_byte() as usize);
-            self.runway = Runway::new(area, AREA as usize, next, payload.buffer.size());
+        let is_last = is_eager && payload.offset + payload.length == size;
+        if let Some(area) = area.filter(|_| is_last && (is_long || in_area > 0)) {
+            self.runway =
+                Runway::new(start_of(area), AREA as usize, ring.next_byte() as usize, size);
         }
     }
 
     /// Sends a record that needs no room, and that may overtake others.
     pub fn notify(&mut self, connection: &mut Connection, header: Header) {
         let parcel = self.take(Class::BARE);
-        let frame = Frame::Long { length: 0, place: Offset::FIRST, header };
+        let frame = Frame::bare(header);
         self.post(connection, parcel, Class::BARE, Contents::Frame { frame, urgent: true });
     }
 
-    pub fn issue_ticket(&mut self) -> Ticket {
+    pub fn issue_ticket(&mut self, connection: &mut Connection) -> Ticket {
+        connection.tickets_away += 1;
         let parcel = self.take(Class::BARE);
         parcel.claim().open();
         Ticket(parcel.offset().0)
@@ -145,6 +172,16 @@ impl Port {
     pub fn claim(&self, ticket: Ticket) -> &'static Claim {
         // SAFETY: a ticket is the offset of a parcel.
         &unsafe { self.node.segment.get::<Head>(Offset(ticket.0)) }.claim
+    }
+
+    pub fn recall(&mut self, connection: &mut Connection, ticket: Ticket) -> Recall {
+        let recall = self.claim(ticket).recall();
+        if recall == Recall::Declined {
+            // SAFETY: the receiver has touched nothing of the parcel but its claim.
+            let parcel = unsafe { Parcel::receive(&self.node.segment, Offset(ticket.0)) };
+            self.take_back_ticket(connection, parcel);
+        }
+        recall
     }
 
     /// Gives back the ticket of a claimed offer.
@@ -166,17 +203,15 @@ impl Port {
         }
     }
 
-    /// Takes back a parcel that was sent over `connection`, or a ticket.
-    pub(super) fn restock(
-        &mut self,
-        connection: Option<&mut Connection>,
-        parcel: Parcel,
-        class: Class,
-    ) {
-        if let Some(connection) = connection {
-            connection.bytes_away -= class.bytes();
-        }
+    /// Takes back a parcel that was sent over `connection`.
+    pub(super) fn restock(&mut self, connection: &mut Connection, parcel: Parcel, class: Class) {
+        connection.bytes_away -= class.bytes();
         self.stock.put(parcel, class);
+    }
+
+    pub(super) fn take_back_ticket(&mut self, connection: &mut Connection, parcel: Parcel) {
+        connection.tickets_away -= 1;
+        self.stock.put(parcel, Class::BARE);
     }
 
     fn return_ticket(&self, connection: &Connection, ticket: Ticket, contents: Contents) {

@@ -314,6 +314,27 @@ mod model {
         bounded_model(3, || stream(3, Side::Spinning, Side::Spinning));
     }
 
+    /// A [shuttle](crate::transport::shm::shuttle) has no credit: the two rings alone order its uses.
+    #[test]
+    fn a_shuttle_is_written_only_by_the_side_that_has_read_it() {
+        bounded_model(3, || {
+            let shuttle = leak(UnsafeCell::new(0));
+            let play = move |first: u32, mut writer: Writer<u32>, mut reader: Reader<u32>| {
+                for turn in (first..3).step_by(2) {
+                    if turn > 0 {
+                        Side::Spinning.wait_until(|| reader.pop(|_| ((), 0)).is_some());
+                    }
+                    // SAFETY: loom checks the access.
+                    assert_eq!(shuttle.with_mut(|cell| unsafe { cell.replace(turn + 1) }), turn);
+                    writer.push(0, |entry, _| entry.write(turn));
+                }
+            };
+            let [(there, from_here), (back, from_there)] = [(); 2].map(|()| Ring::private());
+            thread::spawn(move || play(1, back, from_here));
+            play(0, there, from_there);
+        });
+    }
+
     #[test]
     fn entries_wake_the_reader_and_credit_wakes_the_writer() {
         bounded_model(1, || stream(3, Side::sleeping(), Side::sleeping()));

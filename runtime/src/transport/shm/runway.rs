@@ -19,6 +19,11 @@ impl Runway {
         Self { area: area.addr(), area_size, next, length }
     }
 
+    /// Whether it lies in that area, and there has been time for all of it.
+    pub fn is_warm(&self, area: *const u8) -> bool {
+        self.area == area.addr() && self.length == 0
+    }
+
     /// For a thread with nothing else to do.
     #[inline(always)]
     pub fn warm(&mut self) {
