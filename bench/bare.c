@@ -4,7 +4,8 @@
  *
  * BARE_RANKS: the processes that MPI_Init forks.
  * BARE_PIECE: the bytes that a long message moves at a time through shared memory. With 0 the
- * kernel copies it, and both processes share that work where only one of them is receiving. */
+ * kernel copies it, and both processes share that work where only one of them is receiving.
+ * BARE_SHUTTLES: with 1, a piece goes into the memory that its sender has read last. */
 #define _GNU_SOURCE
 #include <mpi.h>
 #include <sched.h>
@@ -61,6 +62,8 @@ static int rank, size, lanes_made;
 static long piece, slots_written, slots_credited, slots_read, bytes_written, bytes_read, rounds;
 static long blocks, block_stride;
 static wire *out, *in;
+static char *docked[AREA / 1024 * 2], *shuttle;
+static long has_shuttles, docked_count;
 
 static long load(atomic_long *from) { return atomic_load_explicit(from, memory_order_acquire); }
 
@@ -102,18 +105,26 @@ static long trade(long word) {
 
 /* Room for the next piece. */
 static void *begin_writing(void) {
+    if (has_shuttles) return shuttle = docked[--docked_count];
     while (bytes_written + piece - load(&out->bytes_read.value) > AREA) {}
     return out->area + bytes_written % AREA;
 }
 
-static void end_writing(void) { store(&out->bytes_written.value, bytes_written += piece); }
+static void end_writing(void) {
+    if (has_shuttles) send_word((long)shuttle, 0);
+    else store(&out->bytes_written.value, bytes_written += piece);
+}
 
 static const void *begin_reading(void) {
+    long tag;
+    if (has_shuttles) return docked[docked_count++] = (char *)receive_word(&tag);
     while (load(&in->bytes_written.value) == bytes_read) {}
     return in->area + bytes_read % AREA;
 }
 
-static void end_reading(void) { store(&in->bytes_read.value, bytes_read += piece); }
+static void end_reading(void) {
+    if (!has_shuttles) store(&in->bytes_read.value, bytes_read += piece);
+}
 
 static void kernel_copy(bool reads, const void *here, long there, long bytes) {
     struct iovec local = {(void *)here, bytes}, remote = {(void *)there, bytes};
@@ -141,7 +152,8 @@ static void receive_long(char *buffer, long bytes) {
         return;
     }
     /* The wait serves to take back the lines that the answer will fill. */
-    for (long at = 0; at < bytes && load(&in->bytes_written.value) == bytes_read; at += LINE)
+    const long runway = has_shuttles ? 0 : bytes;
+    for (long at = 0; at < runway && load(&in->bytes_written.value) == bytes_read; at += LINE)
         __builtin_prefetch(out->area + (bytes_written + at) % AREA, 1);
     for (long at = 0; at < bytes; at += piece) {
         memcpy(buffer + at, begin_reading(), piece);
@@ -219,6 +231,25 @@ int MPI_Sendrecv(const void *source, int send_count, MPI_Datatype send_type, int
             end_reading();
         }
     }
+    return MPI_SUCCESS;
+}
+
+/* Of two ranks. */
+int MPI_Alltoall(const void *source, int bytes, MPI_Datatype send_type, void *target,
+                 int receive_count, MPI_Datatype receive_type, MPI_Comm comm) {
+    const long own = rank * bytes, other = bytes - own;
+    if (piece == 0) {
+        kernel_copy(true, (char *)target + other, trade((long)source) + own, bytes);
+        send_word(0, 0);
+    } else {
+        for (long at = 0; at < bytes; at += piece) {
+            memcpy(begin_writing(), (const char *)source + other + at, piece);
+            end_writing();
+        }
+    }
+    memcpy((char *)target + own, (const char *)source + own, bytes);
+    if (piece == 0) receive_word(&(long){0});
+    else receive_long((char *)target + other, bytes);
     return MPI_SUCCESS;
 }
 
@@ -311,6 +342,11 @@ int MPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
     shared->processes[rank] = getpid();
     out = &shared->from[rank % 2];
     in = &shared->from[!(rank % 2)];
+    has_shuttles = setting("BARE_SHUTTLES");
+    while (has_shuttles && docked_count < AREA / piece) {
+        docked[docked_count] = out->area + docked_count * piece;
+        docked_count++;
+    }
     *provided = required;
     return MPI_SUCCESS;
 }
