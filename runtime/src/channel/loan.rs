@@ -185,10 +185,10 @@ impl Protocol {
         let Peer { connection, borrowing, .. } = &mut self.peers[peer];
         let (node, sender) = (self.port.node(), connection.address());
         // What the kernel cannot read would have to wait for a receive, so it is read first.
-        let mut copy = None;
+        let mut copy = Vec::new();
         if place.is_none() && !node.can_load(sender, offer) && *borrowing == Borrowing::Invited {
-            let room = copy.insert(Box::new_uninit_slice(offer.size));
-            if !node.read(sender, offer, 0, room) && !claim.is_withdrawn() {
+            copy = Box::new_uninit_slice(offer.size).into_vec();
+            if !node.read(sender, offer, 0, &mut copy) && !claim.is_withdrawn() {
                 *borrowing = Borrowing::Refused;
             }
         }
@@ -206,8 +206,10 @@ impl Protocol {
             self.accept(id, peer, offer, &[]);
             return self.appetite();
         }
-        let bytes = copy.or_else(|| node.offered(sender, offer).map(Box::from));
+        if copy.is_empty() {
+            copy = node.offered(sender, offer).expect("it can be loaded").to_vec();
+        }
         self.port.answer(connection, offer);
-        self.keep_whole(peer, offer.envelope, bytes.expect("one way or the other").into())
+        self.keep_whole(peer, offer.envelope, copy)
     }
 }
