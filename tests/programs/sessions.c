@@ -9,7 +9,7 @@
  * Rank 0 prints "ok" at the end. */
 #include "../suite/support/suite.h"
 
-#include <signal.h>
+#include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -74,6 +74,17 @@ static void in_three_threads(void) {
     for (int i = 0; i < 3; i++) CHECK_EQUAL(pthread_join(threads[i], NULL), 0);
 }
 
+/* A zombie counts: Hydra may not reap a rank until another one exits or writes. */
+static bool has_exited(pid_t process) {
+    char path[32], state;
+    snprintf(path, sizeof path, "/proc/%d/stat", process);
+    FILE *file = fopen(path, "r");
+    if (!file) return CHECK(errno == ENOENT || errno == ESRCH), true;
+    if (fscanf(file, "%*d (%*[^)]) %c", &state) != 1) CHECK_EQUAL(errno, ESRCH), state = 'Z';
+    fclose(file);
+    return state == 'Z';
+}
+
 static void go_early(Use use) {
     int process = getpid(), value = 7;
     if (rank == 1) {
@@ -81,7 +92,7 @@ static void go_early(Use use) {
         MPI_Send(&value, 1, MPI_INT, 0, 1, use.comm);
     } else if (rank == 0) {
         MPI_Recv(&process, 1, MPI_INT, 1, 0, use.comm, MPI_STATUS_IGNORE);
-        while (kill(process, 0) == 0) usleep(1000);
+        while (!has_exited(process)) usleep(1000);
         value = 0;
         MPI_Recv(&value, 1, MPI_INT, 1, 1, use.comm, MPI_STATUS_IGNORE);
         CHECK_EQUAL(value, 7);
