@@ -57,14 +57,30 @@ fn the_contract_holds_with_small_segments_and_odd_thresholds() {
 
 #[test]
 #[ignore = "needs UCX"]
-fn a_push_of_the_wrong_length_breaks_the_link() {
-    on_both_versions(&[], || {
-        for length in [4999, 5001] {
-            let mut ends = End::pair(&*load());
-            let token = ends[1].expect(5000);
-            ends[0].push(&token, pattern(1, length));
-            poll_until(&mut ends, |[_, b]| !b.broken.is_empty());
-            assert!(ends[1].landed.is_empty() && ends[1].regions[0] == [0; 5002]);
-        }
-    });
+fn the_contract_holds_where_pieces_cannot_go_at_once() {
+    let settings =
+        [("UCX_TCP_SNDBUF", "64k"), ("UCX_ZCOPY_THRESH", "inf"), ("UCX_RNDV_THRESH", "1k")];
+    on_both_versions(&settings, || contract::check(&*load()));
+}
+
+#[test]
+#[ignore = "needs UCX"]
+fn pieces_of_the_wrong_length_break_the_link() {
+    on_both_versions(&[], push_wrong_lengths);
+}
+
+#[test]
+#[ignore = "needs UCX"]
+fn a_whole_push_of_the_wrong_length_breaks_the_link() {
+    on_both_versions(&[("UCX_TCP_TX_SEG_SIZE", "8k")], push_wrong_lengths);
+}
+
+fn push_wrong_lengths() {
+    for length in [4999, 5001] {
+        let mut ends = End::pair(&*load());
+        let token = ends[1].expect(5000);
+        ends[0].push(&token, pattern(1, length));
+        poll_until(&mut ends, |[_, b]| !b.broken.is_empty());
+        assert!(ends[1].landed.is_empty() && ends[1].regions[0] == [0; 5002]);
+    }
 }

@@ -45,7 +45,7 @@ pub struct Card {
 
 impl Card {
     /// Change it whenever an encoding changes, in this folder or in a fabric.
-    const VERSION: u32 = 3;
+    const VERSION: u32 = 4;
 
     pub fn write(&self, writer: Writer) -> Writer {
         let writer = writer.number(Self::VERSION).word(self.secret.0);

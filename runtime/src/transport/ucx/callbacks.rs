@@ -1,5 +1,5 @@
-//! What UCX calls back. A packet goes straight to the listener; all else waits as a notice until
-//! UCX has returned, so that nothing is entered twice.
+//! What UCX calls back. A packet goes straight to the listener, and a piece to its place. All else
+//! waits as a notice until UCX has returned, so that nothing is entered twice.
 
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
@@ -7,10 +7,12 @@ use std::ffi::c_void;
 use std::ptr::NonNull;
 use std::{mem, slice};
 
+use super::expected::{Expectations, Mismatch};
+use super::pieces::Label;
 use super::sys::{self, Handle, Status};
 use crate::branch::aside;
 use crate::transport::Bytes;
-use crate::transport::fabric::{Event, Token};
+use crate::transport::fabric::{Event, Token, TransferId};
 
 pub enum Notice {
     /// It arrived outside a poll, as one that a worker sends to itself does.
@@ -24,6 +26,8 @@ pub enum Notice {
         length: usize,
         descriptor: Handle,
     },
+    /// A push has come in pieces.
+    Stored(Result<TransferId, Mismatch>),
     /// The request must be freed.
     Finished {
         request: Handle,
@@ -40,6 +44,7 @@ pub enum Notice {
 pub struct Mailbox {
     listener: Cell<Option<NonNull<Listener<'static>>>>,
     notices: RefCell<VecDeque<Notice>>,
+    pub expectations: RefCell<Expectations>,
 }
 
 pub type Listener<'a> = dyn FnMut(Event<'_>) + 'a;
@@ -99,7 +104,7 @@ unsafe fn bytes<'a, T>(start: *const c_void, length: usize) -> &'a [T] {
     if length == 0 { &[] } else { unsafe { slice::from_raw_parts(start.cast(), length) } }
 }
 
-/// Serves packets, which are always eager, and pushes, which never are.
+/// Serves packets, which are always eager, and whole pushes, which never are.
 ///
 /// # Safety
 /// `argument` is as for [`mailbox`], and the rest describes a message that UCX has received.
@@ -121,6 +126,30 @@ pub unsafe extern "C" fn arrived(
     }
     // SAFETY: an eager message comes whole.
     mailbox.deliver(head, unsafe { bytes(data, length) });
+    sys::UCS_OK
+}
+
+/// # Safety
+/// As for [`arrived`].
+pub unsafe extern "C" fn piece_arrived(
+    argument: *mut c_void,
+    header: *const c_void,
+    header_length: usize,
+    data: *mut c_void,
+    length: usize,
+    parameters: *const sys::ucp_am_recv_param_t,
+) -> Status {
+    // SAFETY: UCX passes the registered argument, and what it has received.
+    let (mailbox, head, attributes) =
+        unsafe { (mailbox(argument), bytes::<u8>(header, header_length), (*parameters).recv_attr) };
+    if attributes & sys::UCP_AM_RECV_ATTR_FLAG_RNDV == 0
+        && let Some(label) = Label::decode(head)
+        // SAFETY: an eager message comes whole.
+        && let piece = unsafe { bytes(data, length) }
+        && let Some(ending) = mailbox.expectations.borrow_mut().store(label, piece)
+    {
+        mailbox.post(Notice::Stored(ending));
+    }
     sys::UCS_OK
 }
 

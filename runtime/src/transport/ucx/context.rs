@@ -5,6 +5,7 @@ use std::ptr;
 
 use super::library::any_is_set;
 use super::log;
+use super::pieces::SEGMENT;
 use super::sys::{self, Api, Handle};
 use crate::error;
 use crate::error::Result;
@@ -25,14 +26,18 @@ fn defaults(api: &Api) -> [(&'static str, &'static str, &'static str); 3] {
     ]
 }
 
-/// Defaults for the TCP transport. A user who sets one of a group takes over all of it.
-const TCP_DEFAULTS: [&[(&str, &str)]; 2] = [
-    // Each segment costs system calls, so UCX's 8 KiB give a third of the bandwidth. It is also
-    // copied twice, so it should stay in a core's cache. This has room for 512 KiB and headers.
-    &[("TX_SEG_SIZE", "520k"), ("RX_SEG_SIZE", "520k")],
-    // Otherwise connecting waits for the peer's host.
-    &[("CONN_NB", "y")],
-];
+/// Settings of the TCP transport. A user who sets one of a group takes over all of it.
+type TcpDefaults = [(&'static str, &'static str)];
+
+/// Each segment costs system calls, so UCX's 8 KiB give a third of the bandwidth.
+const LONG_SEGMENTS: &TcpDefaults = &[("TX_SEG_SIZE", SEGMENT), ("RX_SEG_SIZE", SEGMENT)];
+
+/// Otherwise connecting waits for the peer's host.
+const NONBLOCKING_CONNECT: &TcpDefaults = &[("CONN_NB", "y")];
+
+fn is_left_to_us(group: &TcpDefaults) -> bool {
+    !group.iter().any(|(name, _)| any_is_set(&[&format!("UCX_TCP_{name}")]))
+}
 
 /// The prefixes under which a user may give a setting of one kind of transport. The first names all of that kind.
 const CONNECTIONS: &[&str] = &["RC_", "RC_VERBS_", "RC_MLX5_", "DC_MLX5_", "IB_", ""];
@@ -56,6 +61,8 @@ pub struct Context {
     pub handle: Handle,
     /// Whether packets can go by nothing but TCP.
     pub has_only_tcp: bool,
+    /// Whether a TCP segment is known to hold a whole [piece](super::pieces).
+    pub has_long_segments: bool,
 }
 
 // SAFETY: it is made with `mt_workers_shared`, so UCX locks what its workers share.
@@ -83,7 +90,12 @@ impl Context {
                 // SAFETY: the context is live.
                 let report =
                     printed(|stream| unsafe { (api.ucp_context_print_info)(handle, stream) });
-                Ok(Self { api, handle, has_only_tcp: has_only_tcp(&report) })
+                Ok(Self {
+                    api,
+                    handle,
+                    has_only_tcp: has_only_tcp(&report),
+                    has_long_segments: is_left_to_us(LONG_SEGMENTS),
+                })
             }
             sys::UCS_ERR_NO_DEVICE => {
                 Err(error!(Other, "UCX has no usable device. {DEVICE_ADVICE}"))
@@ -153,10 +165,8 @@ impl Config {
                 self.set(name, value);
             }
         }
-        for group in TCP_DEFAULTS {
-            if group.iter().any(|(name, _)| any_is_set(&[&format!("UCX_TCP_{name}")])) {
-                continue;
-            }
+        for group in [LONG_SEGMENTS, NONBLOCKING_CONNECT].into_iter().filter(|it| is_left_to_us(it))
+        {
             for (name, value) in group {
                 // UCX 1.13 knows only the first name, and 1.22 only the second.
                 self.set(name, value);

@@ -2,8 +2,10 @@
 
 mod callbacks;
 mod context;
+mod expected;
 mod library;
 mod log;
+mod pieces;
 mod signals;
 mod sys;
 mod tagged;

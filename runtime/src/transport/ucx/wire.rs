@@ -1,7 +1,8 @@
 //! A wire is a worker. Packets are eager active messages or [`tagged`] ones, and a push is an
-//! active message by rendezvous.
+//! active message by rendezvous or a series of [pieces](super::pieces).
 
-use std::hash::{BuildHasher, RandomState};
+use std::collections::VecDeque;
+use std::hash::BuildHasher;
 use std::mem;
 use std::os::fd::BorrowedFd;
 use std::sync::Arc;
@@ -10,7 +11,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::callbacks::{Listener, Notice};
 use super::context::Context;
+use super::expected::{Expected, Mismatch};
 use super::log;
+use super::pieces::Remainder;
 use super::sys::{self, Handle, Status, StatusPointer};
 use super::tagged;
 use super::worker::{Endpoint, Worker};
@@ -28,14 +31,12 @@ pub struct UcxWire {
     links: Vec<Option<Endpoint>>,
     /// By their requests.
     operations: FxHashMap<Handle, Operation>,
-    expected: FxHashMap<Token, Expected>,
-    /// Starts at random, so that a token means nothing to another wire.
-    next_token: u64,
-    /// For the next poll to report.
-    outcomes: Vec<Outcome>,
+    /// For the next poll.
+    outcomes: VecDeque<Outcome>,
     /// The memory of the last copy, for the next one.
     spare: Copies,
     has_only_tcp: bool,
+    pushes_pieces: bool,
 }
 
 // SAFETY: a serialized worker may be used from any thread, and all that points into it,
@@ -56,15 +57,11 @@ struct Copies {
     body: Vec<mem::MaybeUninit<u8>>,
 }
 
-struct Expected {
-    link: LinkId,
-    transfer: TransferId,
-    into: Region,
-}
-
 enum Outcome {
     Landed(TransferId),
     Pushed(TransferId),
+    /// One piece of a push has gone.
+    Continued(Remainder),
     Broken(LinkId, String),
 }
 
@@ -78,11 +75,10 @@ impl UcxWire {
             greeting,
             links: Vec::new(),
             operations: FxHashMap::default(),
-            expected: FxHashMap::default(),
-            next_token: RandomState::new().hash_one(()),
-            outcomes: Vec::new(),
+            outcomes: VecDeque::new(),
             spare: Copies::default(),
             has_only_tcp: context.has_only_tcp,
+            pushes_pieces: context.has_only_tcp && context.has_long_segments,
         })
     }
 
@@ -106,6 +102,21 @@ impl UcxWire {
         // SAFETY: the operation keeps the copies.
         let started = unsafe { self.worker.send(endpoint, &copies.header, &copies.body) };
         self.follow(started, Operation { link, outcome: None, copies });
+    }
+
+    fn send_piece(&mut self, mut remainder: Remainder) {
+        let link = remainder.link;
+        let Some(endpoint) = self.links[link.0 as usize] else { return };
+        let (label, piece) = remainder.take_piece();
+        let copies = self.copy(&label.encode(), &[]);
+        // SAFETY: the operation keeps the label's copy, and the caller of `push` lent the memory.
+        let started = unsafe { self.worker.send_piece(endpoint, &copies.header, piece) };
+        let outcome = if remainder.is_empty() {
+            Outcome::Pushed(remainder.transfer)
+        } else {
+            Outcome::Continued(remainder)
+        };
+        self.follow(started, Operation { link, outcome: Some(outcome), copies });
     }
 
     fn copy(&mut self, header: &[u8], body: &Bytes) -> Copies {
@@ -136,29 +147,30 @@ impl UcxWire {
     #[cold]
     fn break_link(&mut self, link: LinkId, cause: String) {
         if self.links[link.0 as usize].take().is_some() {
-            self.outcomes.push(Outcome::Broken(link, cause));
+            self.outcomes.push_back(Outcome::Broken(link, cause));
         }
     }
 
     fn take_notice(&mut self, notice: Notice, listener: &mut Listener<'_>) {
         match notice {
             Notice::Packet { head, body } => listener(Event::Packet { head: &head, body: &body }),
-            Notice::Push { token, length, descriptor } => match self.expected.remove(&token) {
-                Some(Expected { link, transfer, into }) if into.length == length => {
+            Notice::Push { token, length, descriptor } => {
+                let expected = self.worker.mailbox.expectations.borrow_mut().take(&token, length);
+                if let Some(Ok(Expected { link, transfer, into, .. })) = expected {
                     // SAFETY: the length is right, and the caller of `expect` lent the memory.
                     let started = unsafe { self.worker.accept(descriptor, into) };
                     let outcome = Some(Outcome::Landed(transfer));
-                    self.follow(started, Operation { link, outcome, copies: Copies::default() });
+                    return self
+                        .follow(started, Operation { link, outcome, copies: Copies::default() });
                 }
-                expected => {
-                    // SAFETY: straight from the notice.
-                    unsafe { self.worker.refuse(descriptor) };
-                    if let Some(Expected { link, into, .. }) = expected {
-                        let cause = format!("{length} bytes came in place of {}", into.length);
-                        self.break_link(link, cause);
-                    }
+                // SAFETY: straight from the notice.
+                unsafe { self.worker.refuse(descriptor) };
+                if let Some(Err(Mismatch { link, cause })) = expected {
+                    self.break_link(link, cause);
                 }
-            },
+            }
+            Notice::Stored(Ok(transfer)) => listener(Event::Landed(transfer)),
+            Notice::Stored(Err(Mismatch { link, cause })) => self.break_link(link, cause),
             Notice::Finished { request, status } => {
                 // SAFETY: straight from the notice.
                 unsafe { self.worker.free(request) };
@@ -179,12 +191,14 @@ impl UcxWire {
         while let Some(notice) = self.worker.mailbox.take() {
             self.take_notice(notice, listener);
         }
-        for outcome in self.outcomes.drain(..) {
-            listener(match &outcome {
-                Outcome::Landed(transfer) => Event::Landed(*transfer),
-                Outcome::Pushed(transfer) => Event::Pushed(*transfer),
-                Outcome::Broken(link, cause) => Event::Broken { link: *link, cause },
-            });
+        // What these add waits for the next poll, so that a long push does not keep us from receiving.
+        for _ in 0..self.outcomes.len() {
+            match self.outcomes.pop_front().expect("it was counted") {
+                Outcome::Landed(transfer) => listener(Event::Landed(transfer)),
+                Outcome::Pushed(transfer) => listener(Event::Pushed(transfer)),
+                Outcome::Continued(remainder) => self.send_piece(remainder),
+                Outcome::Broken(link, cause) => listener(Event::Broken { link, cause: &cause }),
+            }
         }
     }
 }
@@ -234,14 +248,14 @@ impl Wire for UcxWire {
     }
 
     unsafe fn expect(&mut self, link: LinkId, transfer: TransferId, into: Region) -> Option<Token> {
-        let mut token = Token::default();
-        token[..8].copy_from_slice(&self.next_token.to_le_bytes());
-        self.next_token = self.next_token.wrapping_add(1);
-        self.expected.insert(token, Expected { link, transfer, into });
-        Some(token)
+        // SAFETY: the caller's promise.
+        Some(unsafe { self.worker.mailbox.expectations.borrow_mut().add(link, transfer, into) })
     }
 
     unsafe fn push(&mut self, link: LinkId, transfer: TransferId, token: &Token, from: Region) {
+        if self.pushes_pieces {
+            return self.send_piece(Remainder::new(link, transfer, *token, from));
+        }
         let Some(endpoint) = self.links[link.0 as usize] else { return };
         let copies = self.copy(token, &[]);
         // SAFETY: the operation keeps the token's copy, and the caller lends the memory.

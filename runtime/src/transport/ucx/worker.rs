@@ -10,7 +10,7 @@ use rustix::event::{EventfdFlags, eventfd};
 use super::callbacks::{self, Listener, Mailbox};
 use super::context::{Context, DEVICE_ADVICE};
 use super::log;
-use super::sys::{self, Api, Handle, StatusPointer};
+use super::sys::{self, Api, Handle, Status, StatusPointer};
 use super::tagged::Receives;
 use crate::error;
 use crate::error::Result;
@@ -18,8 +18,12 @@ use crate::sync::without_signals;
 use crate::transport::Bytes;
 use crate::transport::fabric::Region;
 
-/// The number of the one kind of active message.
-const MESSAGE: u32 = 0;
+/// The kinds of active message, by their numbers.
+#[derive(Clone, Copy)]
+enum Kind {
+    PacketOrPush,
+    Piece,
+}
 
 /// Enough for a worker on many devices, and for the connections that are coming in meanwhile.
 const SPARE_DESCRIPTORS: usize = 64;
@@ -71,22 +75,26 @@ impl Worker {
             receives,
             _context: context.clone(),
         };
+        check(worker.serve(Kind::PacketOrPush, callbacks::arrived))?;
+        check(worker.serve(Kind::Piece, callbacks::piece_arrived))?;
+        // SAFETY: the worker is live.
+        check(unsafe { (api.ucp_worker_get_efd)(handle, &mut worker.descriptor) })?;
+        Ok(worker)
+    }
+
+    fn serve(&mut self, kind: Kind, callback: sys::MessageCallback) -> Status {
         let handler = sys::ucp_am_handler_param_t {
             field_mask: sys::UCP_AM_HANDLER_PARAM_FIELD_ID
                 | sys::UCP_AM_HANDLER_PARAM_FIELD_FLAGS
                 | sys::UCP_AM_HANDLER_PARAM_FIELD_CB
                 | sys::UCP_AM_HANDLER_PARAM_FIELD_ARG,
-            id: MESSAGE,
+            id: kind as u32,
             flags: sys::UCP_AM_FLAG_WHOLE_MSG,
-            cb: Some(callbacks::arrived),
-            arg: worker.mailbox.as_argument(),
+            cb: Some(callback),
+            arg: self.mailbox.as_argument(),
         };
         // SAFETY: the worker is live, and its mailbox outlives it.
-        unsafe {
-            check((api.ucp_worker_set_am_recv_handler)(handle, &handler))?;
-            check((api.ucp_worker_get_efd)(handle, &mut worker.descriptor))?;
-        }
-        Ok(worker)
+        unsafe { (self.api.ucp_worker_set_am_recv_handler)(self.handle, &handler) }
     }
 
     pub fn address(&self) -> Result<Vec<u8>> {
@@ -146,7 +154,8 @@ impl Worker {
         let mut parameters = self.parameters(sys::UCP_AM_SEND_FLAG_EAGER);
         parameters.op_attr_mask |= sys::UCP_OP_ATTR_FLAG_FORCE_IMM_CMPL;
         // SAFETY: with that flag, the send is over when the call returns.
-        unsafe { self.send_message(endpoint, head, body, &parameters) }.is_null()
+        unsafe { self.send_message(endpoint, Kind::PacketOrPush, head, body, &parameters) }
+            .is_null()
     }
 
     /// # Safety
@@ -154,7 +163,20 @@ impl Worker {
     pub unsafe fn send(&mut self, endpoint: Endpoint, head: &[u8], body: &Bytes) -> StatusPointer {
         let parameters = self.parameters(sys::UCP_AM_SEND_FLAG_EAGER);
         // SAFETY: the caller's promise.
-        unsafe { self.send_message(endpoint, head, body, &parameters) }
+        unsafe { self.send_message(endpoint, Kind::PacketOrPush, head, body, &parameters) }
+    }
+
+    /// # Safety
+    /// As for `send`.
+    pub unsafe fn send_piece(
+        &mut self,
+        endpoint: Endpoint,
+        label: &[u8],
+        piece: *const Bytes,
+    ) -> StatusPointer {
+        let parameters = self.parameters(sys::UCP_AM_SEND_FLAG_EAGER);
+        // SAFETY: the caller's promise.
+        unsafe { self.send_message(endpoint, Kind::Piece, label, piece, &parameters) }
     }
 
     /// Like `send_at_once`, for a [joined](super::tagged::join) packet.
@@ -176,7 +198,7 @@ impl Worker {
         let parameters = self.parameters(sys::UCP_AM_SEND_FLAG_RNDV);
         let data = ptr::slice_from_raw_parts(from.start.cast(), from.length);
         // SAFETY: the caller's promise.
-        unsafe { self.send_message(endpoint, token, data, &parameters) }
+        unsafe { self.send_message(endpoint, Kind::PacketOrPush, token, data, &parameters) }
     }
 
     /// # Safety
@@ -247,6 +269,7 @@ impl Worker {
     unsafe fn send_message(
         &mut self,
         Endpoint(endpoint): Endpoint,
+        kind: Kind,
         header: &[u8],
         data: *const Bytes,
         parameters: &sys::ucp_request_param_t,
@@ -256,7 +279,7 @@ impl Worker {
         log::muted(|| unsafe {
             send(
                 endpoint,
-                MESSAGE,
+                kind as u32,
                 header.as_ptr(),
                 header.len(),
                 data.cast(),

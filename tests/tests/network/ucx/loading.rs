@@ -60,7 +60,7 @@ fn a_user_may_ask_for_its_signal_handlers() {
 #[test]
 #[ignore = "needs UCX"]
 fn segments_are_large_unless_the_user_says_otherwise() {
-    assert_eq!(logs(&[]).map(|log| segment_in(&log)), [520; 2]);
+    assert_eq!(logs(&[]).map(|log| segment_in(&log)), [392; 2]);
     assert_eq!(logs(&[("UCX_TCP_TX_SEG_SIZE", "32k")]).map(|log| segment_in(&log)), [32; 2]);
     // Runnel's segments would not fit in this, and UCX would refuse to start.
     assert_eq!(logs(&[("UCX_TCP_RX_SEG_SIZE", "16k")]).map(|log| segment_in(&log)), [8; 2]);
