@@ -42,10 +42,15 @@ impl Index {
         serial < self.horizon
     }
 
+    #[inline(always)]
+    pub fn has_caught_up<T>(&self, queue: &Queue<T>) -> bool {
+        self.horizon == queue.next_serial()
+    }
+
     /// `key_of` is asked once for each entry.
     #[inline(always)]
     pub fn catch_up<T>(&mut self, queue: &Queue<T>, key_of: impl FnMut(&T) -> Envelope) {
-        if self.horizon != queue.next_serial() {
+        if !self.has_caught_up(queue) {
             self.extend(queue, key_of);
         }
     }

@@ -74,6 +74,21 @@ impl<R> Posted<R> {
         Some(self.queue.remove(place).1)
     }
 
+    /// `find` and `remove` while the index has every receive, and no wildcard. `None` settles nothing.
+    #[inline(always)]
+    pub fn take_indexed(&mut self, envelope: Envelope) -> Option<R> {
+        usually(self.indexed == 1 << Wildcards::NONE.number())?;
+        usually(self.index.has_caught_up(&self.queue))?;
+        let place = self.oldest_with_key(envelope)?;
+        self.index.remove(place);
+        Some(self.queue.remove(place).1)
+    }
+
+    #[inline(always)]
+    fn oldest_with_key(&self, key: Envelope) -> Option<Place> {
+        self.index.oldest(key, |place| self.queue.get(place).0.key() == key)
+    }
+
     #[inline(always)]
     pub fn remove(&mut self, place: Place) -> R {
         if self.index.covers(self.queue.serial(place)) {
@@ -92,14 +107,9 @@ impl<R> Posted<R> {
             self.indexed |= 1 << pattern.wildcards().number();
             pattern.key()
         });
-        if self.indexed == 1 << Wildcards::NONE.number() {
-            return self.index.oldest(envelope, |place| self.queue.get(place).0.key() == envelope);
-        }
         let mut oldest: Option<Place> = None;
         for wildcards in Wildcards::among(self.indexed) {
-            let key = envelope.blurred(wildcards);
-            if let Some(found) =
-                self.index.oldest(key, |place| self.queue.get(place).0.key() == key)
+            if let Some(found) = self.oldest_with_key(envelope.blurred(wildcards))
                 && oldest.is_none_or(|other| self.queue.serial(found) < self.queue.serial(other))
             {
                 oldest = Some(found);

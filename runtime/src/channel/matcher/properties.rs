@@ -44,9 +44,12 @@ fn accepts(filter: Filter, fields: Fields) -> bool {
 }
 
 /// Runs that lean towards messages or towards receives, so that both queues grow long and drain.
-fn events() -> impl Strategy<Value = Vec<Event>> {
-    let filter = || {
-        let field = |values| prop::option::weighted(0.75, 0..values);
+fn events(has_wildcards: bool) -> impl Strategy<Value = Vec<Event>> {
+    let filter = move || {
+        let field = |values| {
+            (0..values, 0..4)
+                .prop_map(move |(value, die)| (!has_wildcards || die > 0).then_some(value))
+        };
         (0..2_u16, field(3_u16), field(2), field(4)).prop_map(|(c, s, i, t)| [Some(c), s, i, t])
     };
     let run = move |messages: u32| {
@@ -66,7 +69,7 @@ proptest! {
     #![proptest_config(seeded(400))]
 
     #[test]
-    fn the_oldest_match_wins(events in events()) {
+    fn the_oldest_match_wins(events in any::<bool>().prop_flat_map(events)) {
         let (mut posted, mut unexpected) = (Posted::default(), Unexpected::default());
         let mut receives: Vec<(Filter, usize, Place)> = Vec::new();
         let mut messages: Vec<(Fields, usize)> = Vec::new();
@@ -76,6 +79,7 @@ proptest! {
                 Event::Message(fields) => {
                     let expected = receives.iter().position(|receive| accepts(receive.0, fields));
                     let found = (posted.take_oldest(envelope(fields)))
+                        .or_else(|| posted.take_indexed(envelope(fields)))
                         .or_else(|| posted.find(envelope(fields)).map(|place| posted.remove(place)));
                     prop_assert_eq!(found, expected.map(|at| receives.remove(at).1));
                     if found.is_none() {
