@@ -12,7 +12,7 @@ use runnel::error::{Call, Error};
 use crate::abi::MPI_SUCCESS;
 use crate::errors::{self, Failure, Route};
 use crate::shortcut::Outcome;
-use crate::{lifecycle, tool};
+use crate::tool;
 
 /// Runs a call that returns an error code.
 #[inline(always)]
@@ -27,12 +27,11 @@ pub fn run(
     }
 }
 
-/// `None` unless the shortcut has made the call.
+/// `None` unless the shortcut has made the call. It finds no communicator unless the library is
+/// running unobserved.
 #[inline(always)]
 pub fn take_shortcut(call: &'static Call, shortcut: impl FnOnce() -> Outcome) -> Outcome {
-    if lifecycle::is_running_unobserved()
-        && let Some(outcome) = contain_panic(call, shortcut)
-    {
+    if let Some(outcome) = contain_panic(call, shortcut) {
         return Some(outcome);
     }
     // Or the compiler would take the end of so many tests to be the rare case.

@@ -14,7 +14,7 @@ use runnel::{bootstrap, error};
 
 use crate::abi::MPI_GROUP_EMPTY;
 use crate::check::{self, Ending};
-use crate::objects::communicator::parent;
+use crate::objects::communicator::{COMMUNICATORS, parent};
 use crate::objects::group::GROUPS;
 use crate::objects::info::ENVIRONMENT;
 use crate::threading::{Access, Threading, this_thread};
@@ -85,8 +85,10 @@ pub fn is_running_unobserved() -> bool {
 
 fn enter(phase: Phase) {
     LIBRARY.enter(phase);
+    let is_unobserved = phase == Phase::Running && !started().is_observed;
     // Pairs with the load in `is_running_unobserved`, as the phase does with `is`.
-    UNOBSERVED.store(phase == Phase::Running && !started().is_observed, Ordering::Release);
+    UNOBSERVED.store(is_unobserved, Ordering::Release);
+    COMMUNICATORS.allow_shortcuts(is_unobserved);
 }
 
 pub fn world_is(phase: Phase) -> bool {

@@ -30,6 +30,7 @@ pub struct StreamIndex(pub u16);
 pub struct ContextId(pub u64);
 
 impl Rank {
+    #[inline(always)]
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -52,7 +53,8 @@ impl StreamIndex {
 
 const CONTEXT_BITS: u32 = 48;
 
-pub(crate) const ANY_SOURCE: Rank = Rank(u32::MAX);
+/// In a [`Pattern`], the same as no source.
+pub const ANY_SOURCE: Rank = Rank(u32::MAX);
 pub(crate) const ANY_INDEX: StreamIndex = StreamIndex(u16::MAX);
 pub(crate) const ANY_TAG: Tag = Tag(u32::MAX);
 
@@ -215,6 +217,16 @@ impl Pattern {
 
     #[inline]
     pub fn wildcards(&self) -> Wildcards {
+        // A wildcard has its field's top bit set, and little else has.
+        let top_bits =
+            Envelope::new(ContextId(0), Rank(1 << 31), StreamIndex(1 << 15), Tag(1 << 31));
+        if self.key.index_and_context & top_bits.index_and_context
+            | self.key.source_and_tag & top_bits.source_and_tag
+            == 0
+        {
+            return Wildcards::NONE;
+        }
+        std::hint::cold_path();
         Wildcards(
             u8::from(self.key.source() == ANY_SOURCE)
                 | u8::from(self.key.index() == ANY_INDEX) << 1

@@ -51,11 +51,20 @@ COMMUNICATION_TEST(an_unfinished_duplicate_takes_an_error_handler, RANKS(2), ANY
     MPI_Comm_idup(comm, &copy, &request);
     MPI_Comm_set_errhandler(copy, MPI_ERRORS_RETURN);
     if (rank == 0) {
-        CHECK_ERROR(MPI_Send(NULL, 0, MPI_INT, 1, 0, copy), MPI_ERR_COMM, "not complete");
+        MPI_Request unused;
+        /* Twice, since what a shortcut learns in one call serves the next. */
+        for (int attempt = 0; attempt < 2; attempt++) {
+            CHECK_ERROR(MPI_Send(NULL, 0, MPI_INT, 1, 0, copy), MPI_ERR_COMM, "not complete");
+            CHECK_ERROR(MPI_Barrier(copy), MPI_ERR_COMM, "not complete");
+            CHECK_ERROR(MPI_Irecv(NULL, 0, MPI_INT, MPI_ANY_SOURCE, 0, copy, &unused), MPI_ERR_COMM,
+                        "not complete");
+        }
         meet_outside_mpi();
     }
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     CHECK_ERROR(MPI_Send(NULL, 0, MPI_INT, ranks, 0, copy), MPI_ERR_RANK);
+    pass_around(0, SMALL, copy);
+    CHECK_ERROR(MPI_Irecv(NULL, 0, MPI_INT, ranks, 0, copy, &request), MPI_ERR_RANK);
     MPI_Comm_free(&copy);
 }
 

@@ -157,7 +157,7 @@ static void note_cost(void (*body)(MPI_Comm), MPI_Comm comm, long *least) {
    stream needs no lock at any level, as long as one thread makes all calls. */
 TEST(point_01_small_messages_keep_to_a_budget_of_instructions, RANKS(2), ANY_LEVEL) {
     enum { EARLY_ROUNDS = 100, MEASURED_ROUNDS = 8 };
-    static const long START[] = {210, 180}, COMPLETE[] = {60, 505};
+    static const long START[] = {205, 165}, COMPLETE[] = {60, 505};
     MPI_Comm comms[] = {new_communicator(STREAM), new_communicator(PLAIN)};
     for (int kind = 0; kind < 2; kind++) {
         MPI_Comm comm = comms[kind];

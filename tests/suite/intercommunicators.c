@@ -139,7 +139,10 @@ COMMUNICATION_TEST(bad_arguments_with_intercommunicators, RANKS(3), PLAIN_INIT) 
     return_errors(comm);
     MPI_Comm inter = new_inter(comm), child = MPI_COMM_NULL;
     int size;
-    CHECK_ERROR(MPI_Send(NULL, 0, MPI_INT, remote().size, 0, inter), MPI_ERR_RANK, "remote group");
+    /* The first call goes the ordinary way, and the second meets the shortcut's own test. */
+    for (int attempt = 0; attempt < 2; attempt++)
+        CHECK_ERROR(MPI_Send(NULL, 0, MPI_INT, remote().size, 0, inter), MPI_ERR_RANK,
+                    "remote group");
     CHECK_ERROR(MPI_Comm_remote_size(comm, &size), MPI_ERR_COMM, "not an inter-communicator");
     CHECK_ERROR(MPI_Intercomm_merge(comm, 0, &child), MPI_ERR_COMM, "intercomm is");
     CHECK_ERROR(MPI_Comm_create_group(inter, MPI_GROUP_EMPTY, 0, &child), MPI_ERR_COMM,

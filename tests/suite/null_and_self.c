@@ -75,6 +75,30 @@ COMMUNICATION_TEST(messages_to_self_among_messages_from_others, RANKS(2, 3), ANY
     }
 }
 
+/* So many unreceived messages throttle their sender, but not those that a receive awaits. */
+TEST(a_flood_to_self_keeps_its_order_around_awaited_messages, RANKS(1), ANY_LEVEL) {
+    enum { FLOOD = 300000, AWAITED_EVERY = 1000 };
+    int *values = allocate(FLOOD * sizeof *values), value, held_back = 0;
+    MPI_Request *sends = allocate(FLOOD * sizeof *sends), receive;
+    for (int i = 0; i < FLOOD; i++) {
+        values[i] = i;
+        MPI_Isend(&values[i], 1, MPI_INT, 0, 0, MPI_COMM_SELF, &sends[i]);
+        if (i % AWAITED_EVERY) continue;
+        held_back += !completes(&sends[i]);
+        MPI_Irecv(&value, 1, MPI_INT, 0, 1, MPI_COMM_SELF, &receive);
+        MPI_Send(&i, 1, MPI_INT, 0, 1, MPI_COMM_SELF);
+        MPI_Wait(&receive, MPI_STATUS_IGNORE);
+        CHECK_EQUAL(value, i);
+    }
+    CHECK(held_back > 0);
+    for (int i = 0; i < FLOOD; i++) {
+        MPI_Recv(&value, 1, MPI_INT, 0, MPI_ANY_TAG, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+        CHECK_EQUAL(value, i);
+    }
+    MPI_Waitall(FLOOD, sends, MPI_STATUSES_IGNORE);
+    free(values), free(sends);
+}
+
 TEST(comm_self_holds_this_rank_alone, RANKS(1, 3), ANY_LEVEL) {
     int own_rank, size, sum;
     MPI_Comm_rank(MPI_COMM_SELF, &own_rank);

@@ -30,6 +30,8 @@ const VACANT: u64 = 0;
 /// Meant to be a `static`: it never drops its chunks or the objects left in them.
 pub struct Table<H, T> {
     chunks: [AtomicPtr<Chunk<T>>; CHUNKS],
+    /// The first chunk while shortcuts are allowed, and otherwise null.
+    early: AtomicPtr<Chunk<T>>,
     /// Also the lock that every change takes.
     vacancies: Mutex<Vacancies>,
     kind: PhantomData<(H, *mut T)>,
@@ -72,6 +74,7 @@ impl<H: Handle, T> Table<H, T> {
         let vacancies = Vacancies { freed: VecDeque::new(), first_unused: PREDEFINED_SLOTS };
         Self {
             chunks: [const { AtomicPtr::new(null_mut()) }; CHUNKS],
+            early: AtomicPtr::new(null_mut()),
             vacancies: Mutex::new(vacancies),
             kind: PhantomData,
         }
@@ -88,14 +91,21 @@ impl<H: Handle, T> Table<H, T> {
         unsafe { self.slot(handle)?.object_of(handle) }
     }
 
-    /// Like `get`, but only among the first few thousand slots, which is quicker.
+    /// Like `get`, but quicker: it looks only among the first few thousand slots, and finds nothing
+    /// unless [shortcuts are allowed](Self::allow_shortcuts).
     ///
     /// # Safety
     /// As for `get`.
     #[inline(always)]
-    pub unsafe fn get_if_early(&self, handle: H) -> Option<&T> {
+    pub unsafe fn get_for_shortcut(&self, handle: H) -> Option<&T> {
         // SAFETY: the caller's. A later handle finds a slot with another stamp.
-        unsafe { Self::slot_in(&self.chunks[0], handle)?.object_of(handle) }
+        unsafe { Self::slot_in(&self.early, handle)?.object_of(handle) }
+    }
+
+    pub fn allow_shortcuts(&self, is_allowed: bool) {
+        let first = self.make_chunk(&mut self.vacancies.lock(), H::from_int(0));
+        // Pairs with the load in `slot_in`.
+        self.early.store(if is_allowed { first } else { null_mut() }, Ordering::Release);
     }
 
     /// Looks at an object that another thread may be freeing. `look` must not use this table.
@@ -155,12 +165,17 @@ impl<H: Handle, T> Table<H, T> {
         Some(unsafe { (*slot.object.get()).assume_init_read() })
     }
 
-    fn occupy(&self, _lock_held: &mut Vacancies, handle: H, object: T) {
+    fn make_chunk(&self, _lock_held: &mut Vacancies, handle: H) -> *mut Chunk<T> {
         if self.slot(handle).is_none() {
             let chunk = Box::into_raw(Box::<Chunk<T>>::new_zeroed());
             // Pairs with the load in `slot_in`. Zeroed slots are vacant ones.
             self.chunk(handle).store(chunk.cast(), Ordering::Release);
         }
+        self.chunk(handle).load(Ordering::Relaxed)
+    }
+
+    fn occupy(&self, lock_held: &mut Vacancies, handle: H, object: T) {
+        self.make_chunk(lock_held, handle);
         let slot = self.slot(handle).expect("the chunk exists");
         assert_eq!(slot.stamp.load(Ordering::Relaxed), VACANT, "{handle} is in use");
         // SAFETY: nobody reads the object of a vacant slot, and the lock keeps other writers out.

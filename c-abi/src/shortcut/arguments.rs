@@ -9,25 +9,24 @@ use std::hint::cold_path;
 use std::sync::OnceLock;
 
 use runnel::branch::usually;
+use runnel::comm::DirectPeer;
 use runnel::cuda;
 use runnel::datatype::{Buffer, Datatype};
-use runnel::envelope::{Rank, StreamIndex, Tag};
+use runnel::envelope::{ANY_SOURCE, Rank, Tag};
 use runnel::reduce::{Operation, Reduction};
 
 use crate::abi::{MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_Comm, MPI_Datatype, MPI_IN_PLACE, MPI_Op};
-pub use crate::arguments::envelope::peer as destination;
 use crate::arguments::object::Comm;
 use crate::arguments::pointer::Out;
 use crate::objects::communicator::COMMUNICATORS;
 use crate::objects::datatype::{self, dense_size};
 use crate::objects::operation;
 
-/// One whose calls are not enqueued. It may be incomplete.
+/// It may be incomplete, and its calls may be enqueued. Then it has no [`DirectPeer`].
 #[inline(always)]
 pub unsafe fn comm<'call>(handle: MPI_Comm) -> Option<Comm<'call>> {
     // SAFETY: the caller's promise.
-    let object = unsafe { COMMUNICATORS.get_if_early(handle) }?;
-    usually(object.implicit_queue(StreamIndex::FIRST).is_none())?;
+    let object = unsafe { COMMUNICATORS.get_for_shortcut(handle) }?;
     Some(Comm { handle, object })
 }
 
@@ -99,14 +98,20 @@ fn known_reduction(operation: Operation, handle: MPI_Datatype) -> Option<&'stati
     row[operation as usize].get_or_init(choose).as_ref()
 }
 
-/// The inner `None` is `MPI_ANY_SOURCE`.
 #[inline(always)]
-pub fn source(source: c_int, comm: &Comm) -> Option<Option<Rank>> {
-    if let Some(rank) = destination(source, comm) {
-        return Some(Some(rank));
+pub fn destination<'call>(rank: c_int, comm: &Comm<'call>) -> Option<DirectPeer<'call>> {
+    comm.object.direct_peer(Rank(rank.cast_unsigned()))
+}
+
+/// A rank or [`ANY_SOURCE`], which as an `Option` would be tested again.
+#[inline(always)]
+pub fn source(source: c_int, comm: &Comm) -> Option<Rank> {
+    let rank = Rank(source.cast_unsigned());
+    if comm.has_direct_peer(rank) {
+        return Some(rank);
     }
     cold_path();
-    (source == MPI_ANY_SOURCE).then_some(None)
+    (comm.is_direct() && source == MPI_ANY_SOURCE).then_some(ANY_SOURCE)
 }
 
 #[inline(always)]

@@ -6,8 +6,7 @@
 pub mod arguments;
 
 use arguments::Reducing;
-use runnel::branch::usually;
-use runnel::comm::Source;
+use runnel::comm::{DirectPeer, Source};
 use runnel::datatype::Buffer;
 use runnel::envelope::{Rank, StreamIndex, Tag};
 use runnel::error::{Call, Result};
@@ -21,8 +20,14 @@ use crate::objects::request::{self, SENT};
 pub type Outcome = Option<Result<()>>;
 
 #[inline(always)]
-pub fn send(call: &'static Call, buffer: Buffer, rank: Rank, tag: Tag, comm: Comm) -> Outcome {
-    let to = comm.first_destination(rank, tag)?;
+pub fn send(
+    call: &'static Call,
+    buffer: Buffer,
+    peer: DirectPeer,
+    tag: Tag,
+    comm: Comm,
+) -> Outcome {
+    let to = comm.direct_destination(peer, tag);
     comm.station(StreamIndex::FIRST).try_send_short(call, to, buffer).map(Ok)
 }
 
@@ -30,25 +35,25 @@ pub fn send(call: &'static Call, buffer: Buffer, rank: Rank, tag: Tag, comm: Com
 pub fn isend(
     call: &'static Call,
     buffer: Buffer,
-    rank: Rank,
+    peer: DirectPeer,
     tag: Tag,
     comm: Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    send(call, buffer, rank, tag, comm).inspect(|_| request.set(SENT))
+    send(call, buffer, peer, tag, comm).inspect(|_| request.set(SENT))
 }
 
 #[inline(always)]
 pub fn irecv(
     call: &'static Call,
     buffer: Buffer,
-    rank: Option<Rank>,
+    rank: Rank,
     tag: Option<Tag>,
     comm: Comm,
     request: Out<MPI_Request>,
 ) -> Outcome {
-    usually(comm.is_complete())?;
-    let source = Source { rank, tag, from: Some(StreamIndex::FIRST), to: StreamIndex::FIRST };
+    let source =
+        Source { rank: Some(rank), tag, from: Some(StreamIndex::FIRST), to: StreamIndex::FIRST };
     let receive =
         comm.station(source.to).try_post(call, comm.pattern(source), buffer, comm.label())?;
     request.set(request::handle(receive));

@@ -1,12 +1,10 @@
 //! What a caller can do with a request: wait for it, finish, restart, cancel or free it.
 
-use std::mem;
 use std::sync::Arc;
 
 use super::handle::Phase;
 use super::requests::{Attachment, Label, RequestId, Stage, Status};
-use super::station::Visit;
-use super::{Channel, Plan, Request, Station, Subject, Tally, aside, wait_for};
+use super::{Channel, Plan, Request, Subject, Tally, aside, wait_for};
 use crate::datatype::Buffer;
 use crate::error;
 use crate::error::{Call, Result};
@@ -32,32 +30,6 @@ impl Channel {
             )
         );
         Completion { status: operation.status, label: operation.label, persistent }
-    }
-}
-
-/// A visit that finishes many of one station's requests.
-pub struct Harvest(Visit);
-
-impl Station {
-    #[inline(always)]
-    pub fn harvest(&'static self, call: &'static Call) -> Harvest {
-        Harvest(self.enter(call))
-    }
-}
-
-impl Harvest {
-    /// Finishes a complete request, if it is an ordinary one of this station with no error to report.
-    #[inline(always)]
-    pub fn finish(&mut self, request: Request, report: impl FnOnce(Status)) -> bool {
-        let Some(operation) = self.0.operation(request) else { return false };
-        let status = operation.status;
-        if operation.attachment.is_some() || status.is_truncated() {
-            return false;
-        }
-        // There is no attachment to drop.
-        mem::forget(self.0.take_back(request.id));
-        report(status);
-        true
     }
 }
 

@@ -49,7 +49,7 @@ impl Station {
             self.attempt(
                 call,
                 #[inline(always)]
-                |visit| visit.watch(yields, take),
+                |visit| if visit.has_requests() { None } else { visit.watch(yields, take) },
             );
         }
     }
@@ -63,7 +63,7 @@ impl Channel {
         mut take: impl FnMut(Envelope, &Bytes) -> Option<Appetite>,
     ) -> Option<()> {
         let Self { inbound, protocol } = self;
-        (protocol.requests.is_empty() && protocol.unexpected.is_empty()).then_some(())?;
+        protocol.unexpected.is_empty().then_some(())?;
         let (mut served, mut is_crowded, mut idle) = (Served::default(), false, 0);
         loop {
             let mut glance = inbound.take_whole(protocol, &mut served, &mut take);

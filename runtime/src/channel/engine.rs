@@ -266,7 +266,7 @@ fn drain(station: &'static Station, call: &'static Call, activity: &mut Activity
     station.is_abandoned() && {
         let mut visit = station.enter(call);
         *activity = visit.progress().max(*activity);
-        visit.protocol.requests.is_empty()
+        !visit.has_requests()
     }
 }
 

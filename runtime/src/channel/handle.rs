@@ -1,9 +1,9 @@
 //! Requests as any thread sees them: the way from a handle to its channel, and whether it is done.
 
 use super::Station;
-use super::requests::RequestId;
+use super::requests::{RequestId, Status};
 use crate::error;
-use crate::error::Result;
+use crate::error::{Call, Result};
 use crate::sync::{AtomicU32, Directory, Ordering};
 
 const SLOT_BITS: u32 = 24;
@@ -182,6 +182,26 @@ impl Neighbours {
     #[inline(always)]
     pub fn find_in(self, phase: Phase, handle: Handle) -> Option<Request> {
         Some(self.request(handle)).filter(|request| request.sign.flag.shows(handle, phase))
+    }
+
+    /// Finishes the handles from index `start` on, while they are complete requests among these slots
+    /// that need only a `report`. It may stop early, though not at the first, and returns where.
+    /// The caller holds one of the slots.
+    #[inline(always)]
+    pub fn finish_run(
+        self,
+        call: &'static Call,
+        start: usize,
+        handle_at: impl Fn(usize) -> Option<Handle>,
+        report: impl Fn(usize, Status),
+    ) -> usize {
+        self.station.enter(call).take_back_run(
+            self.first,
+            start,
+            #[inline(always)]
+            |index| Some(self.find_in(Phase::Complete, handle_at(index)?)?.handle().0 % CHUNK),
+            report,
+        )
     }
 
     #[inline(always)]

@@ -42,7 +42,7 @@ mod wait;
 
 pub use buffered::{BUFFERED_OVERHEAD, BufferScope, Room};
 pub(crate) use census::{Census, Message, Pending};
-pub use completion::{Completion, Harvest};
+pub use completion::Completion;
 pub use engine::{Engine, Lease, STREAM_LIMIT};
 pub use fork::is_forked;
 pub use handle::{Handle, Neighbours, Phase, Request};

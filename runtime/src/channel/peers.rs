@@ -1,5 +1,6 @@
 //! What a channel keeps for each channel that it talks to.
 
+use std::hint::cold_path;
 use std::ops::{Index, IndexMut};
 
 use rustc_hash::FxHashMap;
@@ -38,6 +39,8 @@ pub struct Peer {
 
 pub struct Peers {
     peers: Vec<Peer>,
+    /// Most messages go where the last one went, and finding that waits for no hash.
+    last: PeerId,
     /// A direct-mapped cache of `by_address`.
     recent: [PeerId; 1 << RECENT_BITS],
     by_address: FxHashMap<Address, PeerId>,
@@ -46,16 +49,22 @@ pub struct Peers {
 impl Peers {
     pub fn new(port: &mut Port, own: Address) -> Self {
         let recent = [PeerId::OWN; _];
-        let mut peers = Self { peers: Vec::new(), recent, by_address: FxHashMap::default() };
+        let mut peers =
+            Self { peers: Vec::new(), last: PeerId::OWN, recent, by_address: FxHashMap::default() };
         peers.look_up(port, own);
         peers
     }
 
     #[inline(always)]
     pub fn recent(&mut self, address: Address) -> Option<(PeerId, &mut Peer)> {
-        let id = self.recent[Self::bucket(address)];
+        let is_at = |peer: &Peer| peer.connection.address().word() == address.word();
+        if !is_at(&self[self.last]) {
+            cold_path();
+            self.last = self.recent[Self::bucket(address)];
+            is_at(&self[self.last]).then_some(())?;
+        }
+        let id = self.last;
         Some((id, &mut self[id]))
-            .filter(|(_, peer)| peer.connection.address().word() == address.word())
     }
 
     /// `None` if nothing has passed between the two channels.

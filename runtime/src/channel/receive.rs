@@ -196,7 +196,20 @@ impl Protocol {
     }
 
     #[inline(never)]
-    fn message_out_of_order(
+    pub(super) fn message_out_of_order(
+        &mut self,
+        peer: PeerId,
+        envelope: Envelope,
+        payload: &Bytes,
+    ) -> Appetite {
+        match self.posted.take_indexed(envelope) {
+            Some(id) => self.matched(id, envelope, payload),
+            None => self.message_after_search(peer, envelope, payload),
+        }
+    }
+
+    #[inline(never)]
+    fn message_after_search(
         &mut self,
         peer: PeerId,
         envelope: Envelope,
@@ -209,7 +222,12 @@ impl Protocol {
     }
 
     #[inline(always)]
-    fn matched(&mut self, id: RequestId, envelope: Envelope, payload: &Bytes) -> Appetite {
+    pub(super) fn matched(
+        &mut self,
+        id: RequestId,
+        envelope: Envelope,
+        payload: &Bytes,
+    ) -> Appetite {
         let (operation, size) = (&mut self.requests[id], payload.len());
         if operation.owner == Owner::Caller && operation.buffer.try_unpack_small(payload) {
             operation.end(Status::Message { envelope, size, received: size });

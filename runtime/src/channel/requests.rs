@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::backlog::Position;
 use super::buffered::Buffered;
-use super::handle::{Handles, Phase, Sign};
+use super::handle::{CHUNK, Handles, Phase, Sign};
 use super::layouts::Layouts;
 use super::matcher::Place;
 use super::partitioned::Partitioned;
@@ -136,13 +136,20 @@ impl Operation {
     pub fn end(&mut self, status: Status) {
         (self.stage, self.status) = (Stage::Idle, status);
     }
+
+    #[inline(always)]
+    fn vacate(&mut self, next_vacant: RequestId) {
+        self.next_vacant = next_vacant;
+        self.sign.revoke();
+    }
 }
 
 pub struct Requests {
     operations: Vec<Operation>,
     /// The first of a chain, which ends one past the operations.
     vacant: RequestId,
-    open: u32,
+    /// Open operations that no caller holds. The station counts the others.
+    unheld: u32,
     layouts: Layouts,
     /// Of operations that nobody owns, and that a tally counts.
     pub(super) claims: FxHashMap<RequestId, Claim>,
@@ -155,7 +162,7 @@ impl Requests {
         Self {
             operations: Vec::new(),
             vacant: RequestId(0),
-            open: 0,
+            unheld: 0,
             layouts: Layouts::default(),
             claims: FxHashMap::default(),
             handles,
@@ -163,8 +170,18 @@ impl Requests {
         }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.open == 0
+    #[inline(always)]
+    pub fn has_unheld(&self) -> bool {
+        self.unheld != 0
+    }
+
+    #[inline(always)]
+    pub fn note_held(&mut self) {
+        self.unheld -= 1;
+    }
+
+    pub fn note_unheld(&mut self) {
+        self.unheld += 1;
     }
 
     pub fn stages(&self) -> impl Iterator<Item = Stage> {
@@ -176,11 +193,12 @@ impl Requests {
         if self.vacant.0 as usize >= self.operations.len() {
             self.grow()?;
         }
+        self.unheld += 1;
         let opened = self.try_open(owner, buffer, label, |_| Some(Stage::Idle));
         Ok(opened.expect("a slot is vacant").0)
     }
 
-    /// `None` if that needs more slots, or if `start` declines.
+    /// For an operation that is held at once. `None` if that needs more slots, or if `start` declines.
     #[inline(always)]
     pub fn try_open(
         &mut self,
@@ -194,7 +212,7 @@ impl Requests {
         // Storing these first frees their registers, and nobody reads them in a vacant slot.
         (operation.buffer, operation.label) = (buffer, label);
         (operation.stage, operation.owner) = (start(id)?, owner);
-        (self.vacant, self.open) = (operation.next_vacant, self.open + 1);
+        self.vacant = operation.next_vacant;
         let sign = operation.sign;
         if owner == Owner::Caller {
             sign.show(Phase::Active);
@@ -209,17 +227,52 @@ impl Requests {
         self[id].buffer = buffer;
     }
 
+    /// Like `close_held`, for an operation that no caller holds.
+    #[inline(always)]
+    pub fn close(&mut self, id: RequestId) {
+        self.unheld -= 1;
+        self.close_held(id);
+    }
+
     /// The operation is idle. Its attachment is returned because dropping a schedule may run the
     /// program's code.
     #[inline(always)]
-    pub fn close(&mut self, id: RequestId) -> Option<Box<Attachment>> {
+    pub fn close_held(&mut self, id: RequestId) -> Option<Box<Attachment>> {
         let operation = &mut self.operations[id.0 as usize];
-        operation.next_vacant = std::mem::replace(&mut self.vacant, id);
-        self.open -= 1;
-        let (attachment, buffer) = (operation.attachment.take(), operation.buffer);
-        operation.sign.revoke();
-        self.layouts.release(&buffer);
-        attachment
+        operation.vacate(std::mem::replace(&mut self.vacant, id));
+        self.layouts.release(&operation.buffer);
+        operation.attachment.take()
+    }
+
+    /// Closes idle, held operations of the chunk that begins at `first`, while they have no
+    /// attachment and no error. `place_at` finds the one for each index from `start` on. Returns the
+    /// index at which it stopped.
+    #[inline(always)]
+    pub fn close_run(
+        &mut self,
+        first: RequestId,
+        start: usize,
+        place_at: impl Fn(usize) -> Option<u32>,
+        report: impl Fn(usize, Status),
+    ) -> usize {
+        let chunk = &mut self.operations[first.0 as usize..][..CHUNK as usize];
+        let (mut vacant, mut index) = (self.vacant, start);
+        while let Some(place) = place_at(index)
+            && let operation = &mut chunk[place as usize]
+            && operation.attachment.is_none()
+            && !operation.status.is_truncated()
+        {
+            report(index, operation.status);
+            operation.vacate(vacant);
+            (vacant, index) = (RequestId(first.0 + place), index + 1);
+            // A call within the loop would cost it its registers.
+            if operation.buffer.layout_address().is_some() {
+                self.layouts.release(&operation.buffer);
+                break;
+            }
+        }
+        self.vacant = vacant;
+        index
     }
 
     #[cold]

@@ -48,8 +48,8 @@ impl Protocol {
             return false;
         }
         if to.address.word() == self.port.address().word() {
-            let bytes = buffer.bytes().filter(|_| !self.peers[PeerId::OWN].throttled);
-            return bytes.map(|bytes| self.send_to_self(to.envelope, bytes)).is_some();
+            let Some(bytes) = buffer.bytes() else { return false };
+            return self.try_short_to_self(to.envelope, bytes);
         }
         let Some((_, peer)) = self.peers.recent(to.address) else { return false };
         if peer.throttled {
@@ -221,13 +221,28 @@ impl Protocol {
             // SAFETY: `packed` outlives the call.
             return self.try_eager_to_self(envelope, &unsafe { packed.buffer() });
         };
-        self.send_to_self(envelope, bytes);
+        self.message(PeerId::OWN, envelope, bytes);
         true
     }
 
+    /// A throttle bounds what is kept, so it does not concern a message that matches at once.
+    #[inline(always)]
+    fn try_short_to_self(&mut self, envelope: Envelope, bytes: &Bytes) -> bool {
+        if let Some(id) = self.posted.take_oldest(envelope) {
+            self.matched(id, envelope, bytes);
+            return true;
+        }
+        cold_path();
+        self.try_unawaited_to_self(envelope, bytes)
+    }
+
     #[inline(never)]
-    fn send_to_self(&mut self, envelope: Envelope, bytes: &Bytes) {
-        self.message(PeerId::OWN, envelope, bytes);
+    fn try_unawaited_to_self(&mut self, envelope: Envelope, bytes: &Bytes) -> bool {
+        let is_welcome = !self.peers[PeerId::OWN].throttled;
+        if is_welcome {
+            self.message_out_of_order(PeerId::OWN, envelope, bytes);
+        }
+        is_welcome
     }
 
     fn try_offer(

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use super::handle::Sign;
 use super::peers::Peers;
-use super::requests::{Attachment, Operation, Owner, RequestId, Requests, Stage};
+use super::requests::{Attachment, Owner, RequestId, Requests, Stage, Status};
 use super::tasks::Tasks;
 use super::{Channel, Engine, Meters, Protocol, Request};
 use crate::error::{Call, fatal};
@@ -217,18 +217,19 @@ pub(super) struct Visit {
 }
 
 impl Visit {
-    /// `None` if the request is another station's.
     #[inline(always)]
-    pub fn operation(&self, request: Request) -> Option<&Operation> {
-        std::ptr::eq(request.station, self.station).then(|| &self.protocol.requests[request.id])
+    pub fn has_requests(&self) -> bool {
+        self.access.is_held() || self.protocol.requests.has_unheld()
     }
 
     /// Gives the caller a request, which keeps the station from serving another stream.
     #[inline(always)]
     pub fn hand_out(&mut self, id: RequestId) -> Request {
+        self.protocol.requests.note_held();
         self.hand_out_under(id, self.protocol.requests[id].sign)
     }
 
+    /// The same for what [`Requests::try_open`] has opened.
     #[inline(always)]
     pub fn hand_out_under(&mut self, id: RequestId, sign: Sign) -> Request {
         self.access.add_hold();
@@ -239,9 +240,23 @@ impl Visit {
     /// holds something else here, and only then may it drop the attachment.
     #[inline(always)]
     pub fn take_back(&mut self, id: RequestId) -> Option<Box<Attachment>> {
-        let attachment = self.protocol.requests.close(id);
-        self.access.remove_hold();
+        let attachment = self.protocol.requests.close_held(id);
+        self.access.remove_holds(1);
         attachment
+    }
+
+    /// Like `take_back`, by [`Requests::close_run`].
+    #[inline(always)]
+    pub fn take_back_run(
+        &mut self,
+        first: RequestId,
+        start: usize,
+        place_at: impl Fn(usize) -> Option<u32>,
+        report: impl Fn(usize, Status),
+    ) -> usize {
+        let end = self.protocol.requests.close_run(first, start, place_at, report);
+        self.access.remove_holds((end - start) as u32);
+        end
     }
 
     /// Like `take_back`, for a request whose operation goes on.
@@ -249,7 +264,8 @@ impl Visit {
         let operation = &mut self.protocol.requests[id];
         operation.owner = Owner::Nobody;
         operation.sign.revoke();
-        self.access.remove_hold();
+        self.protocol.requests.note_unheld();
+        self.access.remove_holds(1);
     }
 }
 

@@ -99,6 +99,8 @@ impl Communicator {
         }
         let tag = self.next_tag(&collective, false);
         if collective.is_empty() {
+            // It owns nothing, and dropping it would put it in memory.
+            std::mem::forget(collective);
             return Ok(());
         }
         // Another thread, or a task, may free the communicator while this waits.
@@ -140,7 +142,7 @@ impl Communicator {
         if !(1..=Meeting::<Members>::LONGEST).contains(&own.size()) {
             cold_path();
             // With no data it has no step, only a number.
-            let is_empty = own.size() == 0 && !self.is_inter && self.is_complete();
+            let is_empty = own.size() == 0 && !self.is_inter && self.is_direct();
             return is_empty.then(|| self.collectives.next()).map(|_| Ok(()));
         }
         let (series, kind) = (&self.collectives, Collective::ALLREDUCE_KIND);
@@ -163,8 +165,9 @@ impl Communicator {
         kind: u32,
         hold: impl FnOnce(Meeting<Members>) -> Result<()>,
     ) -> Option<Result<()>> {
-        usually(!self.is_inter && self.is_complete())?;
-        let (team, station) = (self.team(Tag(0), None), self.first.station);
+        usually(!self.is_inter)?;
+        let team = self.team_of(self.direct_peers_with(Rank(0))?, Tag(0), None);
+        let station = self.first.station;
         usually(Meeting::suits(team))?;
         // Once one member has this one's message, another thread may hear of it and free the
         // communicator, while the next member's address is still to be read.
@@ -228,9 +231,18 @@ impl Communicator {
 
     #[inline(always)]
     fn team<'a>(&'a self, tag: Tag, remote: Option<&'a Members<'a>>) -> Members<'a> {
+        self.team_of(self.local_members(), tag, remote)
+    }
+
+    #[inline(always)]
+    fn team_of<'a>(
+        &'a self,
+        members: &'a [Member],
+        tag: Tag,
+        remote: Option<&'a Members<'a>>,
+    ) -> Members<'a> {
         let Self { engine, rank, contexts, .. } = *self;
-        let (placement, members) = (self.placement.as_deref(), self.local_members());
-        let traffic = Traffic::Collective;
+        let (placement, traffic) = (self.placement.as_deref(), Traffic::Collective);
         Members { engine, rank, contexts, placement, members, traffic, tag, remote }
     }
 

@@ -4,6 +4,7 @@ mod agreement;
 mod collectives;
 mod constructors;
 mod decoding;
+mod direct;
 mod group;
 mod member;
 mod other_jobs;
@@ -19,6 +20,7 @@ pub use agreement::{Order, Statement};
 use collectives::Series;
 pub use constructors::{Announcement, Arrow, Bridge, Headcount};
 pub(crate) use decoding::Purpose;
+pub use direct::DirectPeer;
 pub use group::{Group, Likeness, ProcessId};
 use member::{ContextRange, Member, Traffic};
 pub use point_to_point::{Source, Target};
@@ -31,6 +33,7 @@ use crate::collective::Placement;
 use crate::envelope::{Rank, StreamIndex};
 use crate::gpu::Queue;
 use crate::stream::Stream;
+use crate::sync::LateSlice;
 use crate::transport::Address;
 use crate::transport::gateway::Ties;
 
@@ -71,6 +74,8 @@ pub struct Communicator {
     /// The peers, by rank; then, in an inter-communicator, the local group. Empty until the
     /// constructor's exchange is complete.
     members: Arc<OnceLock<Box<[Member]>>>,
+    /// Some of the members, for [shortcuts](direct).
+    direct_peers: LateSlice<Member>,
     multiplex: Option<Arc<Multiplex>>,
     /// Of the local group. Duplicates share it.
     placement: Option<Arc<Placement>>,

@@ -38,15 +38,6 @@ impl Communicator {
         }
     }
 
-    /// From stream 0 to stream 0. `None` unless the communicator is complete.
-    #[inline(always)]
-    pub fn first_destination(&self, rank: Rank, tag: Tag) -> Option<Destination> {
-        let member = self.members.get()?.get(rank.index())?;
-        let context = member.contexts.point_to_point(StreamIndex::FIRST);
-        let envelope = Envelope::new(context, self.rank, StreamIndex::FIRST, tag);
-        Some(Destination { address: member.address, envelope })
-    }
-
     #[inline(always)]
     pub fn pattern(&self, source: Source) -> Pattern {
         Pattern::new(self.contexts.point_to_point(source.to), source.rank, source.from, source.tag)

@@ -174,7 +174,10 @@ impl Buffer {
     /// Lends the data without a copy, if it is on the host and has no gaps.
     #[inline(always)]
     pub fn bytes(&self) -> Option<&[MaybeUninit<u8>]> {
-        let start = NonNull::new(self.contiguous()?).unwrap_or(NonNull::dangling());
+        let Some(start) = NonNull::new(self.contiguous()?) else {
+            std::hint::cold_path();
+            return Some(&[]);
+        };
         // SAFETY: readable by the promise made to `new`; null only when empty.
         Some(unsafe { slice::from_raw_parts(start.as_ptr().cast(), self.size) })
     }

@@ -13,7 +13,8 @@ const NOBODY: u64 = 0;
 type Entered<'a, T> = Result<Access<'a, T>, &'static Call>;
 
 pub struct Exclusive<T> {
-    /// The call that is inside. Plain loads and stores: it notices overlaps, and prevents none.
+    /// The call that is inside without the lock. Plain loads and stores: it notices overlaps, and
+    /// prevents none. The favourite may still write it when its favour has ended.
     busy: AtomicPtr<Call>,
     /// While above zero, callers take the lock.
     lock_demands: AtomicU32,
@@ -22,8 +23,8 @@ pub struct Exclusive<T> {
     holds: AtomicU32,
     /// The thread that needs no lock although it is demanded. It changes only to [`NOBODY`].
     favourite: AtomicU64,
-    /// The favourite's own `busy`, which it may still write when its favour has ended.
-    favourite_busy: AtomicPtr<Call>,
+    /// The call that is inside under the lock.
+    locked_busy: AtomicPtr<Call>,
     lock: Lock<()>,
     value: UnsafeCell<T>,
 }
@@ -40,7 +41,7 @@ impl<T> Exclusive<T> {
             lock_demands: AtomicU32::new(0),
             holds: AtomicU32::new(0),
             favourite: AtomicU64::new(NOBODY),
-            favourite_busy: AtomicPtr::new(ptr::null_mut()),
+            locked_busy: AtomicPtr::new(ptr::null_mut()),
             lock: Lock::new(()),
             value: UnsafeCell::new(value),
         }
@@ -67,7 +68,7 @@ impl<T> Exclusive<T> {
         if !is_favourite() {
             return None;
         }
-        let entered = self.mark(&self.favourite_busy, call, None);
+        let entered = self.mark(&self.busy, call, None);
         // Pairs with the fence in `end_favour`: it sees the mark, or this sees the end.
         light_fence();
         match entered {
@@ -89,7 +90,7 @@ impl<T> Exclusive<T> {
         if self.favourite.load(Ordering::Relaxed) != NOBODY {
             self.end_favour();
         }
-        self.mark(&self.busy, call, Some(lock))
+        self.mark(&self.locked_busy, call, Some(lock))
     }
 
     /// Under the lock.
@@ -98,7 +99,7 @@ impl<T> Exclusive<T> {
     fn end_favour(&self) {
         self.favourite.store(NOBODY, Ordering::Relaxed);
         heavy_fence();
-        while !self.favourite_busy.load(Ordering::Acquire).is_null() {
+        while !self.busy.load(Ordering::Acquire).is_null() {
             yield_now();
         }
     }
@@ -133,13 +134,17 @@ impl<T> Exclusive<T> {
     /// Whether the last hold is gone and the access that ended it is over. If callers come only
     /// for what they hold, the value is then the asker's.
     pub fn is_abandoned(&self) -> bool {
-        self.holds.load(Ordering::Acquire) == 0 && self.busy.load(Ordering::Acquire).is_null()
+        let is_out = |mark: &AtomicPtr<Call>| mark.load(Ordering::Acquire).is_null();
+        self.holds.load(Ordering::Acquire) == 0 && is_out(&self.busy) && is_out(&self.locked_busy)
     }
 
     /// Has every later caller find `call` inside, and none wait for the lock. For a process that
     /// has one thread.
     pub fn seal(&self, call: &'static Call) {
-        self.busy.store(ptr::from_ref(call).cast_mut(), Ordering::Relaxed);
+        for mark in [&self.busy, &self.locked_busy] {
+            mark.store(ptr::from_ref(call).cast_mut(), Ordering::Relaxed);
+        }
+        self.favourite.store(NOBODY, Ordering::Relaxed);
         self.lock_demands.store(0, Ordering::Relaxed);
     }
 
@@ -185,16 +190,21 @@ impl<T> Access<'_, T> {
     }
 
     #[inline(always)]
+    pub fn is_held(&self) -> bool {
+        self.exclusive.holds.load(Ordering::Relaxed) != 0
+    }
+
+    #[inline(always)]
     pub fn add_hold(&mut self) {
         let holds = &self.exclusive.holds;
         holds.store(holds.load(Ordering::Relaxed) + 1, Ordering::Relaxed);
     }
 
     #[inline(always)]
-    pub fn remove_hold(&mut self) {
+    pub fn remove_holds(&mut self, count: u32) {
         let holds = &self.exclusive.holds;
         // Pairs with the acquire in `is_abandoned`, which then sees this access's busy mark.
-        holds.store(holds.load(Ordering::Relaxed) - 1, Ordering::Release);
+        holds.store(holds.load(Ordering::Relaxed) - count, Ordering::Release);
     }
 }
 
@@ -257,9 +267,28 @@ mod model {
             thread::spawn(|| counter.enter(CALL).ok().unwrap().add_hold()).join().unwrap();
             thread::spawn(move || {
                 let mut access = counter.enter(CALL).ok().unwrap();
-                access.remove_hold();
+                access.remove_holds(1);
                 *access += 1;
             });
+            while !counter.is_abandoned() {
+                thread::yield_now();
+            }
+            assert_eq!(*counter.enter(CALL).ok().unwrap(), 1);
+        });
+    }
+
+    #[test]
+    fn a_last_wait_under_the_lock_is_seen_out_too() {
+        bounded_model(3, || {
+            let counter = counter();
+            counter.demand_lock();
+            thread::spawn(|| counter.enter(CALL).ok().unwrap().add_hold()).join().unwrap();
+            thread::spawn(move || {
+                let mut access = counter.enter(CALL).ok().unwrap();
+                access.remove_holds(1);
+                *access += 1;
+            });
+            counter.withdraw_demand();
             while !counter.is_abandoned() {
                 thread::yield_now();
             }

@@ -5,6 +5,7 @@ mod directory;
 mod doorbell;
 mod exclusive;
 mod latch;
+mod late_slice;
 mod poller;
 #[cfg_attr(loom, path = "shim_loom.rs")]
 mod shim;
@@ -16,6 +17,7 @@ pub use directory::Directory;
 pub use doorbell::{Alarm, Doorbell, Sleeper};
 pub use exclusive::{Access, Exclusive};
 pub use latch::Latch;
+pub(crate) use late_slice::LateSlice;
 pub use poller::await_events;
 pub use shim::*;
 pub use summons::Summons;

@@ -57,15 +57,16 @@ fn finish_ordinary<const REPORTS: bool>(
     let statuses = if REPORTS { statuses } else { &Statuses::IGNORED };
     let (engine, count, mut index) = (lifecycle::engine(), requests.count(), 0);
     let handle_at = |index| request::engine_handle(requests.handle(index).bits());
-    let conclude = |index: &mut usize, status| {
-        statuses.at(*index).set(status);
-        requests.set_null(*index);
-        *index += 1;
+    let conclude = |index, status| {
+        statuses.at(index).set(status);
+        requests.set_null(index);
     };
     while index < count {
         let handle = requests.handle(index);
         if handle == SENT {
-            (index..requests.end_of_run(index)).for_each(|_| conclude(&mut index, Status::Empty));
+            let end = requests.end_of_run(index);
+            (index..end).for_each(|index| conclude(index, Status::Empty));
+            index = end;
             continue;
         }
         if handle == MPI_REQUEST_NULL {
@@ -81,14 +82,11 @@ fn finish_ordinary<const REPORTS: bool>(
         if first.is_active() {
             first.await_completion(call);
         }
-        let mut harvest = first.station().harvest(call);
-        if !harvest.finish(first, |status| conclude(&mut index, status)) {
-            break;
+        let handle_in_array = |index| (index < count).then(|| handle_at(index));
+        match neighbours.finish_run(call, index, handle_in_array, conclude) {
+            end if end == index => break,
+            end => index = end,
         }
-        while index < count
-            && let Some(request) = neighbours.find_in(Phase::Complete, handle_at(index))
-            && harvest.finish(request, |status| conclude(&mut index, status))
-        {}
     }
     index
 }

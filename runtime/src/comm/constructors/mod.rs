@@ -73,6 +73,7 @@ impl Communicator {
             peer_count: 0,
             is_inter: false,
             members: Arc::default(),
+            direct_peers: Default::default(),
             multiplex,
             placement: None,
             topology: None,

@@ -198,12 +198,19 @@ impl<T> Reader<T> {
         let freed = self.read.since(self.credited);
         let due = freed.slots >= BATCH.slots || freed.bytes >= BATCH.bytes;
         if due {
-            self.credited = self.read;
-            let credit = u64::from(self.read.bytes) << 32 | u64::from(self.read.slots);
-            // Pairs with the acquire in `Writer::has_room`.
-            self.ring.credit.store(credit, Ordering::Release);
+            self.publish_cursor();
         }
         due
+    }
+
+    /// Out of line, or the test above would load the whole cursor, and stall on the half just stored.
+    #[cold]
+    #[inline(never)]
+    fn publish_cursor(&mut self) {
+        self.credited = self.read;
+        let credit = u64::from(self.read.bytes) << 32 | u64::from(self.read.slots);
+        // Pairs with the acquire in `Writer::has_room`.
+        self.ring.credit.store(credit, Ordering::Release);
     }
 }
 
