@@ -58,7 +58,7 @@ pub fn target_rank(rank: Argument<c_int>, win: &Win) -> Result<Option<Rank>> {
 }
 
 /// `None` for `MPI_PROC_NULL`.
-#[inline]
+#[inline(always)]
 pub unsafe fn target_buffer<'call>(
     rank: Argument<c_int>,
     displacement: Argument<MPI_Aint>,
@@ -76,6 +76,7 @@ pub unsafe fn target_buffer<'call>(
     Ok(target_rank(rank, win)?.map(|rank| TargetBuffer { rank, displacement, count, datatype }))
 }
 
+#[inline(always)]
 pub unsafe fn operand<'call>(
     Argument { name, value }: Argument<*const c_void>,
     count: Argument<impl Into<i64> + Copy>,
@@ -90,6 +91,7 @@ pub unsafe fn operand<'call>(
     unsafe { fetched(Argument { name, value: value.cast_mut() }, count, datatype) }
 }
 
+#[inline(always)]
 pub unsafe fn fetched<'call>(
     base: Argument<*mut c_void>,
     count: Argument<impl Into<i64> + Copy>,
@@ -103,6 +105,7 @@ pub unsafe fn fetched<'call>(
 }
 
 /// As in a message, where there is no element nothing need describe it.
+#[inline(always)]
 unsafe fn described_by<'call>(
     datatype: Argument<MPI_Datatype>,
     count: usize,

@@ -55,6 +55,11 @@ impl Station {
         })
     }
 
+    /// For a call that waits for no message. Like a spinning wait, it seldom looks beyond this station.
+    pub fn advance_in_passing(&'static self, call: &'static Call) {
+        poll(call, &[self], Waiter::default().reach(self));
+    }
+
     /// Counts a pass that the caller does without, unless a side pass is due.
     #[inline(always)]
     pub(super) fn skip_pass(&self) -> bool {
@@ -89,7 +94,12 @@ impl Station {
 /// One pass over the stations, and over all of the default stream if one of them belongs to it.
 /// Returns whether anything happened.
 pub fn advance(call: &'static Call, stations: &[&'static Station]) -> bool {
-    let is_busy = pass(call, stations, Reach::Unlocked) == Activity::Busy;
+    poll(call, stations, Reach::Unlocked)
+}
+
+#[inline(always)]
+fn poll(call: &'static Call, stations: &[&'static Station], reach: Reach) -> bool {
+    let is_busy = pass(call, stations, reach) == Activity::Busy;
     // A program that polls in a loop must let the rank that it waits for run.
     if !is_busy && stations[0].engine.is_crowded() {
         thread::yield_now();

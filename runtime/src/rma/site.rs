@@ -122,6 +122,7 @@ impl Site {
     }
 
     /// Ends an origin's epoch at a neighbour, and wakes whoever may be waiting for that.
+    #[inline]
     pub fn close(&self, rank: Rank, control: &Control, closing: Closing) {
         let wake = |rank, index| self.engine.doorbell(self.address(rank, index)).ring();
         match closing {

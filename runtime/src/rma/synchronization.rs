@@ -6,7 +6,7 @@ use super::command::{Closing, tag};
 use super::messenger::Messenger;
 use super::site::PROGRAM;
 use super::{Flavor, LockKind, Window};
-use crate::channel::{Label, Request, Schedule, Step, advance, wait_until};
+use crate::channel::{Label, Request, Schedule, Step, wait_until};
 use crate::collective::Collective;
 use crate::comm::Group;
 use crate::datatype::Buffer;
@@ -145,7 +145,7 @@ impl Window {
     /// A program that polls a window calls nothing else, so these calls must keep its messages
     /// moving, and let the rank that it waits for run.
     pub(super) fn advance(&self, call: &'static Call) {
-        advance(call, &[self.site.station(PROGRAM)]);
+        self.site.station(PROGRAM).advance_in_passing(call);
     }
 
     /// Waits for the commands sent to these targets so far.
