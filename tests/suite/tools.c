@@ -174,8 +174,8 @@ TEST(a_written_setting_overrides_the_environment, RANKS(2), PLAIN_INIT) {
     CHECK_EQUAL(value_of(single_copied), has_read ? LARGE : 0);
 }
 
-/* Whether the sender gets to its half in time is a race, so it has many chances. */
-TEST(a_waiting_sender_writes_half_of_a_large_message, RANKS(2), PLAIN_INIT) {
+/* Whether the sender gets to its part in time is a race, so it has many chances. */
+static void pass_until_written(void (*pass)(int tag)) {
     begin_session();
     MPI_T_pvar_handle writes = VARIABLE(COUNTER, "single_copy_writes");
     SUCCEEDS(MPI_T_pvar_start(session, writes));
@@ -187,12 +187,36 @@ TEST(a_waiting_sender_writes_half_of_a_large_message, RANKS(2), PLAIN_INIT) {
     can_write &= strverscmp(system.release, "5.10") >= 0;
     int has_written = false;
     for (int round = 0; round < (can_write ? 1000 : 6) && !has_written; round++) {
-        (rank == 0 ? send_message : receive_message)(next, round, 4 * LARGE, MPI_COMM_WORLD);
+        pass(round);
         has_written = value_of(writes) > 0;
         MPI_Bcast(&has_written, 1, MPI_INT, 0, MPI_COMM_WORLD);
     }
     CHECK_EQUAL(has_written, can_write);
     end_session();
+}
+
+static void pass_one_way(int tag) {
+    (rank == 0 ? send_message : receive_message)(next, tag, 4 * LARGE, MPI_COMM_WORLD);
+}
+
+TEST(a_waiting_sender_writes_half_of_a_large_message, RANKS(2), PLAIN_INIT) {
+    pass_until_written(pass_one_way);
+}
+
+/* Rank 1 has an offer open throughout, so it never asks for a split. */
+static void pass_beside_an_offer(int tag) {
+    if (rank == 0) {
+        send_message(1, tag, LARGE, MPI_COMM_WORLD);
+        receive_message(1, tag, SMALL, MPI_COMM_WORLD);
+    } else {
+        Buffer open = start_synchronous_send(0, tag, SMALL, MPI_COMM_WORLD);
+        receive_message(0, tag, LARGE, MPI_COMM_WORLD);
+        finish_send(open);
+    }
+}
+
+TEST(in_an_exchange_a_waiting_sender_writes_all_of_a_large_message, RANKS(2), PLAIN_INIT) {
+    pass_until_written(pass_beside_an_offer);
 }
 
 static void check_after_finalize(void) {

@@ -20,6 +20,9 @@ const SIZE_CLASSES: usize = 12;
 /// Most of what disturbs a timing makes it longer, so an estimate falls at once and rises slowly.
 const RISE: f32 = 1.125;
 
+/// A write leaves the data in the sender's cache, which the receiver pays for after the timing.
+const WRITE_HANDICAP: f32 = 1.125;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
     /// Two copies that overlap, through the wire.
@@ -28,6 +31,8 @@ pub enum Method {
     Split,
     /// The receiver reads it all, which suits a sender that is receiving too.
     Fetch,
+    /// The sender writes it all, which suits data that is fresh in its cache.
+    Write,
 }
 
 /// Transfers of one kind have the same methods, at comparable costs.
@@ -35,7 +40,9 @@ pub enum Method {
 pub enum Kind {
     /// The kernel can copy it in either direction.
     Plain,
-    /// It can only be read: it is reduced or scattered as it comes, or the sender is receiving too.
+    /// The same, but the sender is receiving too, so each side makes one whole copy.
+    Exchanged,
+    /// It can only be read: it is reduced or scattered as it comes.
     Consumed,
     /// Records are no choice: both buffers are in heaps, or the sender has preferred to lend.
     Direct,
@@ -46,6 +53,7 @@ impl Kind {
     fn methods(self) -> &'static [Method] {
         match self {
             Self::Plain => &[Method::Records, Method::Split, Method::Fetch],
+            Self::Exchanged => &[Method::Records, Method::Fetch, Method::Write],
             Self::Consumed => &[Method::Records, Method::Fetch],
             Self::Direct => &[Method::Fetch, Method::Split],
         }
@@ -57,7 +65,7 @@ impl Kind {
 struct History {
     bouts: u32,
     /// Seconds for a byte, by method.
-    costs: [f32; 3],
+    costs: [f32; 4],
 }
 
 impl History {
@@ -65,7 +73,9 @@ impl History {
 
     /// A period begins with a trial of each method.
     fn choose(&self, methods: &[Method]) -> Method {
-        let cost = |method: &&Method| self.costs[**method as usize];
+        let cost = |&&method: &&Method| {
+            self.costs[method as usize] * if method == Method::Write { WRITE_HANDICAP } else { 1.0 }
+        };
         let fastest = || methods.iter().min_by(|one, other| cost(one).total_cmp(&cost(other)));
         let on_trial = methods.get((self.bouts % PERIOD / TRIAL) as usize);
         *on_trial.or_else(fastest).expect("a kind has methods")
@@ -86,11 +96,12 @@ struct Bout {
     start: Instant,
     transfers: u32,
     bytes: usize,
+    was_rescued: bool,
 }
 
 pub struct Chooser {
     /// By kind.
-    histories: [[History; SIZE_CLASSES]; 3],
+    histories: [[History; SIZE_CLASSES]; 4],
     bout: Option<Bout>,
 }
 
@@ -110,16 +121,36 @@ impl Chooser {
         let bout = self.bout.get_or_insert_with(|| {
             let class = (SIZE_CLASSES - 1).min((size / FRAGMENT).ilog2() as usize);
             let method = self.histories[kind as usize][class].choose(methods);
-            Bout { method, kind, class, start: Instant::now(), transfers: 0, bytes: 0 }
+            Bout {
+                method,
+                kind,
+                class,
+                start: Instant::now(),
+                transfers: 0,
+                bytes: 0,
+                was_rescued: false,
+            }
         });
         bout.transfers += 1;
         bout.bytes += size;
-        if methods.contains(&bout.method) { bout.method } else { methods[0] }
+        match bout.method {
+            method if methods.contains(&method) => method,
+            Method::Write => Method::Fetch,
+            _ => methods[0],
+        }
+    }
+
+    /// The receiver has had to fetch for a silent sender. The bout then counts as a slow one: its
+    /// time would be that of a fetch, without the reduction that the other methods include.
+    pub fn note_rescue(&mut self) {
+        self.bout.iter_mut().for_each(|bout| bout.was_rescued = true);
     }
 
     pub fn end_bout(&mut self) {
-        if let Some(Bout { method, kind, class, start, bytes, .. }) = self.bout.take() {
-            self.histories[kind as usize][class].note(method, bytes, start.elapsed());
+        if let Some(Bout { method, kind, class, start, bytes, was_rescued, .. }) = self.bout.take()
+        {
+            let time = if was_rescued { Duration::MAX } else { start.elapsed() };
+            self.histories[kind as usize][class].note(method, bytes, time);
         }
     }
 }
@@ -164,9 +195,29 @@ mod tests {
     #[test]
     fn a_transfer_never_gets_a_method_that_its_kind_lacks() {
         let mut chooser = Chooser::default();
-        let kinds = [Kind::Plain, Kind::Consumed, Kind::Direct].into_iter().cycle();
-        for kind in kinds.take((3 * 3 * TRIAL * LONGEST_BOUT) as usize) {
+        let kinds =
+            [Kind::Plain, Kind::Exchanged, Kind::Consumed, Kind::Direct].into_iter().cycle();
+        for kind in kinds.take((4 * 3 * TRIAL * LONGEST_BOUT) as usize) {
             assert!(kind.methods().contains(&chooser.choose(kind, 1 << 20)));
+        }
+    }
+
+    #[test]
+    fn a_write_must_win_clearly_and_loses_once_it_needs_rescues() {
+        for (write, expected) in [(95, Method::Fetch), (80, Method::Write)] {
+            let mut chooser = Chooser::default();
+            let history = &mut chooser.histories[Kind::Exchanged as usize][0];
+            for _ in 0..3 * TRIAL {
+                let method = history.choose(Kind::Exchanged.methods());
+                let time = [200, 0, 100, write][method as usize];
+                history.note(method, FRAGMENT, Duration::from_micros(time));
+            }
+            assert_eq!(chooser.choose(Kind::Exchanged, FRAGMENT), expected);
+            if expected == Method::Write {
+                chooser.note_rescue();
+                chooser.end_bout();
+                assert_eq!(chooser.choose(Kind::Exchanged, FRAGMENT), Method::Fetch);
+            }
         }
     }
 

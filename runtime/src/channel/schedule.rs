@@ -1,6 +1,7 @@
 //! Compound operations: rounds of sends, receives and local work, run by a channel's progress.
 
 use std::mem;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::requests::{Attachment, Label, Owner, RequestId, Stage, Status};
@@ -211,13 +212,8 @@ impl Protocol {
         offset: usize,
         piece: &Bytes,
     ) -> bool {
-        let operation = &self.requests[receive];
-        let (Owner::Schedule(id), operand) = (operation.owner, operation.buffer) else {
-            return false;
-        };
-        let Schedule { steps, next, reduced, .. } = self.schedule(id).0;
-        let Some(Step::Reduce { reduction, buffers, may_start_early: true }) = steps.get(*next)
-        else {
+        let operand = self.requests[receive].buffer;
+        let Some((reduction, buffers, reduced)) = self.early_reduction(receive) else {
             return false;
         };
         // A fetch that failed half way has left records to bring its part again.
@@ -230,6 +226,42 @@ impl Protocol {
             *reduced += piece.len();
         }
         is_taken
+    }
+
+    /// Whether the receive's buffer is where the result of the reduction that waits for it goes.
+    pub(super) fn arrives_in_result(&mut self, receive: RequestId) -> bool {
+        let operand = self.requests[receive].buffer;
+        self.early_reduction(receive).is_some_and(|(reduction, buffers, _)| {
+            buffers.result.base() == operand.base() && reduction.can_combine_piece(buffers, 0)
+        })
+    }
+
+    /// Like `reduce_early`, for bytes that have been stored.
+    pub(super) fn reduce_stored(&mut self, receive: RequestId, part: Range<usize>) -> bool {
+        let Some((reduction, buffers, reduced)) = self.early_reduction(receive) else {
+            return false;
+        };
+        let is_taken = part.start == *reduced && reduction.can_combine_piece(buffers, part.len());
+        if is_taken {
+            *reduced = part.end;
+            reduction.combine(&buffers.part(part));
+        }
+        is_taken
+    }
+
+    /// With the bytes that it has had.
+    fn early_reduction(
+        &mut self,
+        receive: RequestId,
+    ) -> Option<(&Reduction, &Combination, &mut usize)> {
+        let Owner::Schedule(id) = self.requests[receive].owner else { return None };
+        let Schedule { steps, next, reduced, .. } = self.schedule(id).0;
+        match steps.get(*next)? {
+            Step::Reduce { reduction, buffers, may_start_early: true } => {
+                Some((reduction, buffers, reduced))
+            }
+            _ => None,
+        }
     }
 
     pub(super) fn step_completed(&mut self, id: RequestId, status: Status) {

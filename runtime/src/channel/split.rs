@@ -4,6 +4,7 @@
 //! The receiver asks the sender to write the front half, and reads the back half itself. Whoever
 //! then takes the front first copies it, so the receiver waits only for a sender that is writing.
 //! For a message as short as a [loan](super::loan) it waits on the spot, and otherwise for a record.
+//! A message that the sender is to write whole is all front.
 
 use std::num::NonZeroUsize;
 use std::sync::LazyLock;
@@ -81,6 +82,8 @@ impl Protocol {
                 claim.end_front(is_written);
             } else {
                 self.port.notify(connection, Header::Placed { send: id.into(), is_written });
+                // The peer has likely spent that time writing for us.
+                self.peers[peer].transfers.renew_patience();
             }
         }
     }
@@ -91,7 +94,12 @@ impl Protocol {
     }
 
     /// What the kernel could not copy comes through the wire.
-    fn finish_split(&mut self, peer: PeerId, mut transfer: Transfer, is_front_written: bool) {
+    pub(super) fn finish_split(
+        &mut self,
+        peer: PeerId,
+        mut transfer: Transfer,
+        is_front_written: bool,
+    ) {
         match (transfer.fetchable, is_front_written) {
             (true, true) => transfer.missing.end = 0,
             (true, false) => self.fetch_back(peer, &mut transfer, 0),

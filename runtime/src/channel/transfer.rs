@@ -1,9 +1,9 @@
 //! Getting the data of an offered message.
 //!
 //! The receiver [chooses](super::method) to read the data itself, to [split](super::split) the
-//! copy, or to ask for records. If a sender of records falls silent, the receiver fetches from the
-//! far end until the two parts meet. Both parts are the same bytes of a buffer that stays put until
-//! the answer, so the sides share no state and may overlap.
+//! copy, to have the sender write it, or to ask for records. If a sender of records falls silent, the
+//! receiver fetches from the far end until the two parts meet. Both parts are the same bytes of a
+//! buffer that stays put until the answer, so the sides share no state and may overlap.
 //!
 //! Across the network nothing can be fetched, but contiguous data lands in the buffer by itself.
 
@@ -22,7 +22,7 @@ use super::requests::{RequestId, Stage, Status};
 use super::{Activity, Protocol};
 use crate::datatype::WriteBehind;
 use crate::prefetch::LINE;
-use crate::transport::{Appetite, Bytes, Carriage, Cookie, FRAGMENT, Offer};
+use crate::transport::{Appetite, Bytes, Carriage, Cookie, FRAGMENT, Header, Offer};
 
 /// How long a sender may be silent. One that is polling needs less, even for a turn at receiving.
 const PATIENCE: Duration = Duration::from_micros(50);
@@ -35,6 +35,8 @@ const PATIENCE_WHILE_SENDING: Duration = Duration::from_millis(1);
 
 /// How much of an operand is read at a time: enough to repay a system call, and still in the cache.
 const STAGE: usize = 128 << 10;
+
+const _: () = assert!(STAGE.is_multiple_of(FRAGMENT), "no record is partly reduced already");
 
 pub struct Transfer {
     pub receive: RequestId,
@@ -53,6 +55,8 @@ pub struct Transfers {
     queue: VecDeque<Transfer>,
     /// Those that come in bulk instead, or that the sender is writing, in any order.
     landing: FxHashMap<Cookie, Transfer>,
+    /// Those that the sender was asked to write whole, oldest first. One that lands out of turn stays.
+    unwritten: VecDeque<Cookie>,
     /// To be copied in the next pass, so that a call that starts a receive stays short. Those to be
     /// split have their target.
     copies: VecDeque<(Transfer, Option<NonZeroUsize>)>,
@@ -69,11 +73,20 @@ impl Transfers {
         self.queue.is_empty() && self.landing.is_empty() && self.copies.is_empty()
     }
 
+    pub fn renew_patience(&mut self) {
+        self.silent_since = None;
+    }
+
+    fn note_rescue(&mut self) {
+        self.chooser.iter_mut().for_each(|chooser| chooser.note_rescue());
+    }
+
     pub fn await_landing(&mut self, transfer: Transfer) {
         self.landing.insert(transfer.offer.send, transfer);
     }
 
     pub fn take_landed(&mut self, send: Cookie) -> Transfer {
+        self.has_moved |= self.unwritten.pop_front_if(|it| *it == send).is_some();
         self.landing.remove(&send).expect("only what is expected lands")
     }
 }
@@ -110,13 +123,14 @@ impl Protocol {
         if let Some(source) = source {
             return self.accept_from(peer, transfer, source);
         }
-        // A sender that has an offer of ours to receive has no time to write for us.
-        let is_exchange = self.peers[peer].connection.has_open_offers();
-        let target = self.split_target(&transfer).filter(|_| !is_exchange);
+        let target = self.split_target(&transfer);
         let target = match self.choose_method(peer, &transfer, target) {
             Method::Records => return self.pull(peer, transfer),
             Method::Split => target,
             Method::Fetch => None,
+            Method::Write => {
+                return self.have_written(peer, transfer, target.expect("it was chosen for that"));
+            }
         };
         // A loan is answered in this call, since the receiver may never make another.
         if is_lendable(offer.size) {
@@ -135,13 +149,16 @@ impl Protocol {
         let Peer { connection, transfers, .. } = &mut self.peers[peer];
         let (node, is_long) = (self.port.node(), size >= FRAGMENT);
         let may_be_loan = fetchable && is_lendable(offer.size);
-        let kind = match (node.offered(connection.address(), offer), target) {
+        // A sender that has an offer of ours to receive has no time to share a copy with us.
+        let split_target = target.filter(|_| !connection.has_open_offers());
+        let kind = match (node.offered(connection.address(), offer), split_target) {
             (Some(_), Some(it)) if is_long && node.is_in_heap(it.get(), size) => Kind::Direct,
             (Some(_), _) => return Method::Fetch,
             (None, Some(_)) if may_be_loan && is_long => Kind::Direct,
             (None, _) if may_be_loan => return Method::Fetch,
             (None, _) if !(is_long && fetchable) => return Method::Records,
             (None, Some(_)) => Kind::Plain,
+            (None, None) if target.is_some() => Kind::Exchanged,
             (None, None) => Kind::Consumed,
         };
         transfers.chooser.get_or_insert_default().choose(kind, size)
@@ -158,6 +175,27 @@ impl Protocol {
         state.transfers.queue.push_back(transfer);
         if is_fetchable {
             self.watch(peer);
+        }
+    }
+
+    fn have_written(&mut self, peer: PeerId, transfer: Transfer, target: NonZeroUsize) {
+        let Peer { connection, transfers, .. } = &mut self.peers[peer];
+        let (send, size) = (transfer.offer.send, transfer.size);
+        self.port.notify(connection, Header::Place { send, target, size });
+        transfers.unwritten.push_back(send);
+        transfers.renew_patience();
+        transfers.await_landing(transfer);
+        self.watch(peer);
+    }
+
+    /// For what a silent sender was asked to write. If it has begun, it will say when it is done.
+    fn fetch_unwritten(&mut self, peer: PeerId, send: Cookie) {
+        let transfers = &mut self.peers[peer].transfers;
+        let ticket = transfers.landing.get(&send).map(|transfer| transfer.offer.ticket);
+        if ticket.is_some_and(|ticket| self.port.shared_claim(ticket).take_front()) {
+            transfers.note_rescue();
+            let transfer = transfers.take_landed(send);
+            self.finish_split(peer, transfer, false);
         }
     }
 
@@ -209,13 +247,18 @@ impl Protocol {
             let transfers = &mut self.peers[peer].transfers;
             let has_moved = std::mem::take(&mut transfers.has_moved);
             let since = transfers.silent_since.take().filter(|_| !has_moved);
-            let Some(first) = transfers.queue.iter().position(|transfer| transfer.fetchable) else {
+            let first = transfers.queue.iter().position(|transfer| transfer.fetchable);
+            if first.is_none() && transfers.unwritten.is_empty() {
                 transfers.is_watched = false;
                 return false;
-            };
+            }
             let now = Instant::now();
             if now - *transfers.silent_since.insert(since.unwrap_or(now)) >= patience {
-                self.fetch_end(peer, first);
+                if let Some(send) = transfers.unwritten.pop_back() {
+                    self.fetch_unwritten(peer, send);
+                } else if let Some(first) = first {
+                    self.fetch_end(peer, first);
+                }
                 activity = Activity::Busy;
             }
             true
@@ -247,7 +290,7 @@ impl Protocol {
         self.pull(peer, transfer);
     }
 
-    /// Gives a reduction as much of the data as it will take, without storing it.
+    /// Gives a reduction as much of the data as it will take, each piece while it is in the cache.
     fn fetch_operand(&mut self, peer: PeerId, transfer: &mut Transfer) {
         let (node, sender) = (self.port.node(), self.peers[peer].connection.address());
         let Transfer { receive, ref offer, ref mut missing, .. } = *transfer;
@@ -257,25 +300,34 @@ impl Protocol {
             }
             return;
         }
+        // The kernel fills whole lines of the result without reading them, which a reduction cannot.
+        let is_staged = !self.arrives_in_result(receive);
+        let length = if is_staged { missing.len().min(STAGE) + LINE } else { 0 };
+        let mut room = Box::<[u8]>::new_uninit_slice(length);
         // Copies and reductions are quickest between like places in cache lines.
-        let mut room = Box::<[u8]>::new_uninit_slice(missing.len().min(STAGE) + LINE);
         let origin = offer.origin.map_or(0, NonZeroUsize::get);
         let shift = origin.wrapping_sub(room.as_ptr().addr()) % LINE;
-        let stage = &mut room[shift..];
         while missing.start < missing.end {
-            let piece = &mut stage[..missing.len().min(STAGE)];
-            if !(node.read(sender, offer, missing.start, piece)
-                && self.reduce_early(receive, missing.start, piece))
-            {
+            let part = missing.start..missing.end.min(missing.start + STAGE);
+            let is_reduced = if is_staged {
+                let piece = &mut room[shift..][..part.len()];
+                node.read(sender, offer, part.start, piece)
+                    && self.reduce_early(receive, part.start, piece)
+            } else {
+                node.fetch(sender, offer, &self.requests[receive].buffer, part.clone())
+                    && self.reduce_stored(receive, part.clone())
+            };
+            if !is_reduced {
                 return;
             }
-            missing.start += piece.len();
+            missing.start = part.end;
             self.meters.single_copy_reads.add(1);
-            self.meters.single_copy_bytes.add(piece.len());
+            self.meters.single_copy_bytes.add(part.len());
         }
     }
 
     fn fetch_end(&mut self, peer: PeerId, place: usize) {
+        self.peers[peer].transfers.note_rescue();
         let mut transfer = self.peers[peer].transfers.queue.remove(place).expect("it was found");
         let Range { start, end } = transfer.missing;
         let from = end.saturating_sub(FIRST_FETCH.max(transfer.size - end)).max(start);

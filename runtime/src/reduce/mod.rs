@@ -187,8 +187,17 @@ impl Reduction {
         }
     }
 
+    /// Whether so many bytes can be combined by themselves, with neither a copy nor the program.
+    pub fn can_combine_piece(&self, whole: &Combination, length: usize) -> bool {
+        !self.is_user_defined()
+            && [whole.left, whole.right, whole.result]
+                .iter()
+                .all(|it| it.layout_address().is_none())
+            && length.is_multiple_of(self.element_size)
+    }
+
     /// Makes the result from `offset` on, with `piece` as the data there of `operand`. Does nothing,
-    /// and returns false, unless that is one of the two and needs neither a copy nor the program.
+    /// and returns false, unless that is one of the two and the piece can be combined.
     pub fn combine_piece(
         &self,
         whole: &Combination,
@@ -196,12 +205,8 @@ impl Reduction {
         offset: usize,
         piece: &[MaybeUninit<u8>],
     ) -> bool {
-        let is_possible = !self.is_user_defined()
-            && [whole.left.base(), whole.right.base()].contains(&operand.base())
-            && [whole.left, whole.right, whole.result]
-                .iter()
-                .all(|it| it.layout_address().is_none())
-            && piece.len().is_multiple_of(self.element_size);
+        let is_possible = self.can_combine_piece(whole, piece.len())
+            && [whole.left.base(), whole.right.base()].contains(&operand.base());
         if is_possible {
             let mut part = whole.part(offset..offset + piece.len());
             let is_left = operand.base() == whole.left.base();
