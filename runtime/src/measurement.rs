@@ -85,7 +85,7 @@ measurements! {
     shared_memory_bytes: Level, SHARED_MEMORY, Process(|engine| engine.node().memory_size()),
         "Bytes of shared memory that the job's messages have claimed on this host.";
     single_copy_writes: Counter, SHARED_MEMORY, Channel(|it| &it.single_copy_writes),
-        "Times that a send wrote half of a message into its receiver's memory.";
+        "Times that a send wrote all or half of a message into its receiver's memory.";
     loans: Counter, SHARED_MEMORY, Channel(|it| &it.loans),
         "Sends that were lent, for the receiver to copy once, although they could have gone eagerly.";
     recalls: Counter, SHARED_MEMORY, Channel(|it| &it.recalls),
